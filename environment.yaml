@@ -1,0 +1,34 @@
+# Everything in one environment: what ./run installs. The per-rule environments are in envs/.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.13
+  - pip
+  - conda
+  - numpy=2.3
+  - pandas=2.3
+  - scipy=1.16
+  - pytorch-cpu=2.14.1
+  - anndata=0.13.4
+  - scanpy=1.12.4
+  - scvelo=0.3.4
+  - numba
+  - python-igraph=1.0.0
+  - petsc4py=3.26.0
+  - slepc4py=3.26.0
+  - mpi4py
+  - pip:
+      - snakemake==9.27.2
+      - cellrank==2.3.3
+      - kb-python==0.30.2
+      - gseapy==1.3.1
+      - pysam==0.24.1
+      - oxbow==0.8.2
+      - plotly==7.3.0
+      - harmonypy==2.1.0
+      - pytest
+      - hypothesis
+      - ruff==0.17.8
+      - mypy==2.5.0
+      - snakefmt==2.1.0
+      - playwright==1.66.1

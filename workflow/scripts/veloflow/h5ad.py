@@ -1,0 +1,29 @@
+"""Reading only the needed parts of the workflow's h5ad files, whose layers are large."""
+
+from collections.abc import Sequence
+
+import h5py
+import numpy as np
+from anndata import AnnData
+from anndata.io import read_elem
+
+from veloflow.files import PathLike, replacing
+
+
+def read_h5ad(path: PathLike, layers: Sequence[str] = ()) -> AnnData:
+    """Annotations, embeddings and graphs, with the named layers only and without X."""
+    with h5py.File(path) as file:
+        parts = {key: read_elem(file[key]) for key in ("obs", "var", "obsm", "obsp", "uns")}
+        return AnnData(**parts, layers={name: read_elem(file["layers"][name]) for name in layers})
+
+
+def read_columns(path: PathLike, layer: str, genes: Sequence[int]) -> np.ndarray:
+    """Cells x genes of a dense layer, for genes given by position."""
+    unique, inverse = np.unique(genes, return_inverse=True)
+    with h5py.File(path) as file:
+        return file["layers"][layer][:, unique][:, inverse]  # type: ignore[no-any-return]
+
+
+def write_h5ad(adata: AnnData, path: PathLike) -> None:
+    with replacing(path) as partial:
+        adata.write_h5ad(partial)
