@@ -1,0 +1,1 @@
+"""Pathways that are enriched among the top drivers."""
