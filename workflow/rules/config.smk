@@ -1,0 +1,34 @@
+"""Loads and checks the config and sample sheet, and hands settings to the rules."""
+
+from veloflow.configuration import load_project
+from veloflow.errors import InputError
+
+try:
+    PROJECT = load_project(
+        config,
+        schemas=SOURCES / "schemas",
+        config_files=workflow.overwrite_configfiles or [],
+        demo=SOURCES.parent / "config" / "config.yaml",
+    )
+except InputError as error:
+    sys.exit(str(error))
+
+config = PROJECT.config
+DATASETS = PROJECT.datasets
+METHODS = config["methods"]
+SAMPLES = PROJECT.samples
+
+
+def settings(section):
+    """For `params:`: a config section, overridden key by key by the job's data set."""
+    return lambda wildcards: PROJECT.settings(section, wildcards.get("dataset"))
+
+
+def dataset(key, default=None):
+    """For `params:` or `input:`: one entry of the job's data set."""
+
+    def entry(wildcards):
+        value = DATASETS[wildcards.dataset].get(key)
+        return default if value is None else value
+
+    return entry
