@@ -1,0 +1,8 @@
+"""Spliced and unspliced counts, from the files that users have to one clean AnnData."""
+
+from veloflow.counts.dataset import load_dataset
+from veloflow.counts.loom import write_loom
+from veloflow.counts.merge import merge_samples
+from veloflow.counts.reading import read_counts
+
+__all__ = ["load_dataset", "merge_samples", "read_counts", "write_loom"]
