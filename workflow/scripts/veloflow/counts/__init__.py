@@ -3,6 +3,6 @@
 from veloflow.counts.dataset import load_dataset
 from veloflow.counts.loom import write_loom
 from veloflow.counts.merge import merge_samples
-from veloflow.counts.reading import read_counts
+from veloflow.counts.reading import clean_counts, read_counts
 
-__all__ = ["load_dataset", "merge_samples", "read_counts", "write_loom"]
+__all__ = ["clean_counts", "load_dataset", "merge_samples", "read_counts", "write_loom"]

@@ -30,8 +30,10 @@ def find_layers(names: Iterable[str], source: object) -> dict[str, str]:
 def as_counts(matrix: Any) -> sparse.csr_matrix:
     """CSR in float32 with sorted indices and no stored zeros, sharing memory where it can."""
     counts = sparse.csr_matrix(matrix, dtype=np.float32)
-    counts.sum_duplicates()
-    counts.eliminate_zeros()
+    if not counts.has_canonical_format or np.count_nonzero(counts.data) < counts.nnz:
+        counts = counts.copy()  # The arrays may be the caller's.
+        counts.sum_duplicates()
+        counts.eliminate_zeros()
     return counts
 
 

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import h5py
 from anndata import AnnData
 
+from veloflow import ledger
 from veloflow.counts import embeddings, h5ad, loom
 from veloflow.counts.layers import (
     CELLS_TO_LOOK_AT,
@@ -44,8 +46,34 @@ def read_counts(path: PathLike, *, nuclei: bool = False, ambiguous: bool = True)
         if "spliced" in names and not ambiguous:
             names.pop("ambiguous", None)
         layers = {k: reader.read_layer(file["layers"][v], adata.n_obs) for k, v in names.items()}
+    _set_layers(adata, layers, names, path, nuclei)
+    if not ambiguous:
+        adata.layers.pop("ambiguous", None)
+    return adata
+
+
+def clean_counts(adata: AnnData, *, nuclei: bool = False) -> None:
+    """Bring an AnnData in memory to the form that `read_counts` gives, and begin its ledger.
+
+    Other layers and annotations stay, and clean layers are not copied.
+    """
+    if adata.is_view:
+        adata._init_as_actual(adata.copy())
+    names = find_layers(filter(None, adata.layers), "The AnnData")
+    if "spliced" in names:
+        names.pop("ambiguous", None)
+    layers = {key: as_counts(adata.layers[name]) for key, name in names.items()}
+    _set_layers(adata, layers, names, "The AnnData", nuclei)
+    adata.obs, adata.var = name_cells(adata.obs), name_genes(adata.var)
+    if "input" not in record(adata):
+        ledger.begin(adata)
+
+
+def _set_layers(
+    adata: AnnData, layers: dict[str, Any], names: dict[str, str], source: object, nuclei: bool
+) -> None:
     for key, counts in layers.items():
-        check_values(counts, names[key], path)
+        check_values(counts, names[key], source)
     rule = ", ".join(f"{key} = {name}" for key, name in names.items())
     if "mature" in layers:
         from veloflow.reads.matrices import assign_ambiguous
@@ -54,11 +82,12 @@ def read_counts(path: PathLike, *, nuclei: bool = False, ambiguous: bool = True)
         layers = assign_ambiguous(layers["mature"], layers["nascent"], either, nuclei)
         extra = " + ambiguous" * ("ambiguous" in names)
         rule = f"spliced = mature{extra * (not nuclei)}, unspliced = nascent{extra * nuclei}"
-        logger.info("%s: %s", path, rule)
-    adata.layers = {k: as_counts(v) for k, v in layers.items() if ambiguous or k != "ambiguous"}
-    check_signal(adata.layers["spliced"], adata.layers["unspliced"], path)
-    record(adata)["layers"] = rule
-    return adata
+        logger.info("%s: %s", source, rule)
+    check_signal(layers["spliced"], layers["unspliced"], source)
+    for name in names.values():
+        adata.layers.pop(name, None)
+    adata.layers.update({key: as_counts(counts) for key, counts in layers.items()})
+    record(adata).setdefault("layers", rule)
 
 
 def look_at_counts(path: PathLike) -> tuple[AnnData, int]:
