@@ -1,17 +1,16 @@
 """Lists of gene names, and which of the data's genes they mean."""
 
 import csv
-import gzip
 import logging
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from veloflow.errors import InputError
 from veloflow.files import PathLike, replacing
+from veloflow.sheets import read_text
 
 logger = logging.getLogger(__name__)
 
@@ -21,19 +20,10 @@ _ENSEMBL_VERSION = r"^(ENS[A-Z]*G\d+)\.\d+$"
 _HEADER = re.compile(r"tfs?|x|v1|(gene|tf|hgnc|mgi)?[ _.]?(genes?|names?|symbols?|ids?)", re.I)
 
 
-def read_lines(path: PathLike) -> list[str]:
-    """The lines of a text file, gzipped or not."""
-    opener = gzip.open if Path(path).suffix == ".gz" else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            return [line.rstrip("\n") for line in file]
-    except (OSError, EOFError, UnicodeError) as error:
-        raise InputError(f"Cannot read {path}: {error}. It must be whole, UTF-8 text.") from error
-
-
 def read_names(path: PathLike) -> list[str]:
     """The distinct names in a file that holds one column of them, or one row."""
-    lines = (re.sub("[;\t]", ",", line) for line in read_lines(path) if not line.startswith("#"))
+    text = re.sub("[;\t]", ",", read_text(path))
+    lines = (line for line in text.splitlines() if not line.startswith("#"))
     rows = [[field.strip() for field in row if field.strip()] for row in csv.reader(lines)]
     # A gene's name holds no space, so such a row is a title.
     rows = [row for row in rows if row and not any(" " in field for field in row)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from veloflow.errors import InputError
 from veloflow.files import PathLike
-from veloflow.gene_names import read_lines
+from veloflow.sheets import read_text
 
 _FACTOR_ACTIVITY = ("GO:0003700", "dna binding transcription factor activity")
 _DATABASE_PREFIX = re.compile(r"^(GOBP|GOMF|GOCC|REACTOME|KEGG|HALLMARK|WP)_")
@@ -32,8 +32,8 @@ def _readable(term: str, description: str) -> str:
 def read_gmt(path: PathLike) -> list[GeneSet]:
     """The file's sets. Lines without genes, such as titles, are passed over."""
     sets: dict[str, GeneSet] = {}
-    for number, line in enumerate(read_lines(path), 1):
-        term, *rest = (field.strip(' "') for field in line.split("\t"))
+    for number, line in enumerate(read_text(path).replace('"', "").splitlines(), 1):
+        term, *rest = map(str.strip, line.split("\t"))
         genes = tuple(dict.fromkeys(filter(None, rest[1:])))
         if not genes or term.startswith("#"):
             continue
