@@ -58,6 +58,8 @@ def drivers(
         pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=[by, *_COLUMNS])
     )
 
+    if "symbol" in expression.var:
+        table["symbol"] = table["gene"].map(expression.var["symbol"].astype(object))
     if transcription_factors is not None:
         names, source = transcription_factors, "the transcription factors"
         if isinstance(names, str | os.PathLike):

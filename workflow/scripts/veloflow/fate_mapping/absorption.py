@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
-from scipy.sparse.linalg import bicgstab
+from scipy.sparse.linalg import gmres
 
 _ACCURACY = 1e-4
-_MOST_STEPS = 2000
 
 
 class IllConditionedError(ArithmeticError):
@@ -35,10 +34,9 @@ def absorption(transitions: sparse.csr_matrix, states: Sequence[np.ndarray]) -> 
 
 
 def _solve(system: sparse.csr_matrix, absorbed: np.ndarray) -> np.ndarray:
-    with np.errstate(all="ignore"):
-        solved = np.column_stack(
-            [bicgstab(system, step, rtol=1e-9, maxiter=_MOST_STEPS)[0] for step in absorbed.T]
-        )
+    solved = np.column_stack(
+        [gmres(system, step, rtol=1e-9, restart=100, maxiter=10)[0] for step in absorbed.T]
+    )
     # Each state is solved alone, so the sums are an independent check. NaN fails it too.
     if not (solved.min() > -_ACCURACY and np.abs(solved.sum(axis=1) - 1).max() < _ACCURACY):
         raise IllConditionedError
