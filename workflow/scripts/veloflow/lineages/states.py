@@ -1,0 +1,123 @@
+"""Small groups of alike cells, and the flow between them. Later steps see only these states."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from anndata import AnnData
+from scipy import sparse
+from scipy.cluster.vq import kmeans, vq
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+
+from veloflow import fields
+from veloflow.lineages.tracing import unit
+from veloflow.nearest import edge_matrix, sample_cells
+
+_CELLS_PER_STATE = 12
+_MOST_STATES = 300
+_CELLS_TO_FIT = 20_000
+# Shares of the contact that the weaker-joined of two states has with its best partner.
+_FIRM_CONTACT = 0.3
+_BRIDGE_CONTACT = 0.02
+_WIDEST_GAP = 2.5
+
+
+@dataclass
+class Field:
+    """Cells as points with arrows, and each cell's nearest others."""
+
+    points: np.ndarray
+    arrows: np.ndarray
+    near: np.ndarray
+
+
+@dataclass
+class States:
+    """The square matrices are states x states.
+
+    Attributes:
+        of_cell: The state of each cell.
+        contact: How many neighbour pairs join two states, relative to their sizes, or 0.
+        distance: The straight distance between two centres.
+        rise: For states in contact, how much of that distance goes with the flow.
+        blur: The usual distance between neighbouring cells, below which shapes are noise.
+    """
+
+    of_cell: np.ndarray
+    contact: np.ndarray
+    distance: np.ndarray
+    rise: np.ndarray
+    blur: float
+
+    @property
+    def length(self) -> np.ndarray:
+        """The distance between states in contact, and 0 between others."""
+        return self.distance * (self.contact > 0)  # type: ignore[no-any-return]
+
+
+def _smoothed(points: np.ndarray, near: np.ndarray) -> np.ndarray:
+    return (points + edge_matrix(near) @ points) / (near.shape[1] + 1)  # type: ignore[no-any-return]
+
+
+def velocity_field(adata: AnnData) -> Field:
+    """The velocity graph as arrows in the space where the neighbours were found."""
+    fields.require(adata, "method", "velocity")
+    near = fields.neighbours(adata)
+    space = adata.uns.get("neighbors", {}).get("params", {}).get("use_rep") or "X_pca"
+    points = np.asarray(adata.obsm[space], np.float32)
+    smoothed = _smoothed(points, near)
+    graph = sparse.csr_array(adata.uns["velocity_graph"] + adata.uns["velocity_graph_neg"])
+    cosines = graph[np.arange(len(near)).repeat(near.shape[1]), near.ravel()].reshape(near.shape)
+    # Without centring, every arrow would lean towards the side that has more cells.
+    cosines -= cosines.mean(1, keepdims=True)
+    drift = sum(
+        cosine[:, None] * unit(smoothed[column] - smoothed)
+        for cosine, column in zip(cosines.T, near.T, strict=True)
+    )
+    return Field(points, unit(drift) * adata.obs["velocity_speed"].to_numpy()[:, None], near)
+
+
+def find_states(field: Field, seed: int) -> States:
+    points = _smoothed(field.points, field.near)
+    count = int(np.clip(len(points) // _CELLS_PER_STATE, min(len(points), 20), _MOST_STATES))
+    sample = points[sample_cells(len(points), _CELLS_TO_FIT, seed)]
+    guess = sample[sample_cells(len(sample), count, seed)]
+    centres = kmeans(sample, guess, thresh=1e-4 * sample.std())[0]
+    blocks = np.array_split(points, len(points) // _CELLS_TO_FIT + 1)
+    nearest = np.concatenate([vq(block, centres)[0] for block in blocks])
+    used, of_cell, sizes = np.unique(nearest, return_inverse=True, return_counts=True)
+    centres = centres[used].astype(float)
+    members = sparse.csr_array((np.ones(len(points)), (of_cell, np.arange(len(points)))))
+
+    contact = _contact((members @ edge_matrix(field.near) @ members.T).toarray(), sizes)
+    # Slow cells say little of direction, but fast ones say no more than ordinary ones.
+    speed = np.linalg.norm(field.arrows, axis=1, keepdims=True)
+    pace = np.minimum(speed / (np.quantile(speed, 0.75) / 2 or 1), 1)
+    flow = members @ (unit(field.arrows) * pace) / sizes[:, None]
+    steps = centres[None] - centres[:, None]
+    distance = np.linalg.norm(steps, axis=2)
+    rise = (steps * (flow[None] + flow[:, None])).sum(2) / 2
+    blur = np.median(np.linalg.norm(field.points[field.near[:, -1]] - field.points, axis=1))
+    _close_gaps(contact, distance, (distance < _WIDEST_GAP * blur) & (rise > distance / 2))
+    return States(of_cell, contact, distance, rise * (contact > 0), float(blur))
+
+
+def _contact(pairs: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Weak contacts are short cuts between branches, unless nothing else joins their states."""
+    np.fill_diagonal(pairs, 0)
+    contact = (pairs + pairs.T) / np.sqrt(np.outer(sizes, sizes))
+    best = contact.max(1).clip(1e-12)
+    share = contact / np.minimum.outer(best, best)
+    bridges = minimum_spanning_tree(sparse.csr_array(-contact)).toarray() < 0
+    needed = np.where(bridges | bridges.T, _BRIDGE_CONTACT, _FIRM_CONTACT)
+    return np.where(share >= needed, contact, 0)
+
+
+def _close_gaps(contact: np.ndarray, distance: np.ndarray, crossed: np.ndarray) -> None:
+    """Few cells are caught in a fast transition, so join parts where the flow crosses over."""
+    while True:
+        part = connected_components(contact > 0)[1]
+        gaps = np.where(crossed & (part != part[:, None]), distance, np.inf)
+        if np.isinf(gaps.min()):
+            return
+        source, target = np.unravel_index(gaps.argmin(), gaps.shape)
+        contact[source, target] = contact[target, source] = 1
