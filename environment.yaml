@@ -12,22 +12,28 @@ dependencies:
   - anndata=0.13.4
   - scanpy=1.12.4
   - scvelo=0.3.4
-  - numba
+  - numba=0.68.0
+  - scikit-learn=1.9.1
+  - matplotlib-base=3.11.2
+  - jinja2=3.1.6
   - python-igraph=1.0.0
   - petsc4py=3.26.0
   - slepc4py=3.26.0
-  - mpi4py
+  - mpi4py=4.1.2
   - pip:
       - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.6.1  # Later ones need a newer numpy than scVelo can use.
+      - snakemake-executor-plugin-cluster-generic==1.0.9
       - cellrank==2.3.3
       - kb-python==0.30.2
       - gseapy==1.3.1
       - pysam==0.24.1
       - oxbow==0.8.2
+      - pyarrow==27.0.0
       - plotly==7.3.0
       - harmonypy==2.1.0
-      - pytest
-      - hypothesis
+      - pytest==9.2.0
+      - hypothesis==6.179.0
       - ruff==0.17.8
       - mypy==2.5.0
       - snakefmt==2.1.0

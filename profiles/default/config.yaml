@@ -1,2 +1,5 @@
-# Snakemake reads this by itself. It makes a run that was killed carry on when started again.
+# Snakemake reads this by itself, beside any --profile.
+# A run that was killed carries on when started again.
 rerun-incomplete: true
+# A failing data set does not stop the others, and `check` lists the problems of all.
+keep-going: true

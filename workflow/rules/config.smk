@@ -1,17 +1,20 @@
 """Loads and checks the config and sample sheet, and hands settings to the rules."""
 
-from veloflow.configuration import load_project
-from veloflow.errors import InputError
+from veloflow.configuration.project import load_project
+from veloflow.configuration.expectations import (
+    expectations,
+    files_to_inspect,
+    problems_in_files,
+)
 
-try:
-    PROJECT = load_project(
-        config,
-        schemas=SOURCES / "schemas",
-        config_files=workflow.overwrite_configfiles or [],
-        demo=SOURCES.parent / "config" / "config.yaml",
-    )
-except InputError as error:
-    sys.exit(str(error))
+PROJECT = load_project(
+    config,
+    schemas=SOURCES / "schemas",
+    config_files=workflow.overwrite_configfiles or [],
+    demo=SOURCES.parent / "config" / "config.yaml",
+)
+if PROJECT.problems:
+    sys.exit(messages.listing(PROJECT.problems + problems_in_files(PROJECT)))
 
 config = PROJECT.config
 DATASETS = PROJECT.datasets
@@ -22,6 +25,11 @@ SAMPLES = PROJECT.samples
 def settings(section):
     """For `params:`: a config section, overridden key by key by the job's data set."""
     return lambda wildcards: PROJECT.settings(section, wildcards.get("dataset"))
+
+
+def expected_of(wildcards):
+    on_cluster = workflow.remote_exec or workflow.non_local_exec
+    return expectations(PROJECT, wildcards.dataset, on_cluster)
 
 
 def dataset(key, default=None):

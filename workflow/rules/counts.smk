@@ -1,0 +1,81 @@
+rule check_input:
+    input:
+        files=lambda wildcards: files_to_inspect(expected_of(wildcards)),
+    output:
+        facts="results/{dataset}/check.json",
+    log:
+        "logs/{dataset}/check_input.log",
+    localrule: True
+    priority: 100
+    conda:
+        "../../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(base=1000, per_input_mb=0.1),
+        runtime=minutes(base=5),
+    params:
+        expected=expected_of,
+        label=dataset("label"),
+        code=code("inspection"),
+    script:
+        "../scripts/check_input.py"
+
+
+rule merge_samples:
+    input:
+        counts=sample_counts,
+        checked=ancient("results/{dataset}/check.json"),
+    output:
+        counts="results/{dataset}/counts.h5ad",
+    log:
+        "logs/{dataset}/merge_samples.log",
+    conda:
+        "../../envs/counts.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(base=2000, per_input_mb=10),
+        runtime=minutes(base=10, per_input_gb=20),
+    params:
+        samples=lambda w: [row["label"] for row in PROJECT.samples_of(w.dataset)],
+        nuclei=lambda w: (PROJECT.settings("reads", w.dataset) or {}).get("nuclei", False),
+        code=code("counts.merge", "counts.reading"),
+    script:
+        "../scripts/merge_samples.py"
+
+
+rule loom:
+    input:
+        counts="results/{dataset}/counts.h5ad",
+    output:
+        loom="results/{dataset}/counts.loom",
+    log:
+        "logs/{dataset}/loom.log",
+    conda:
+        "../../envs/counts.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(base=1000, per_input_mb=1.5),
+        runtime=minutes(base=10, per_input_gb=30),
+    params:
+        code=code("counts.loom"),
+    script:
+        "../scripts/loom.py"
+
+
+rule ledger:
+    input:
+        velocity=f"results/{{dataset}}/{METHODS[0]}/velocity.h5ad",
+    output:
+        table="results/{dataset}/ledger.tsv",
+    log:
+        "logs/{dataset}/ledger.log",
+    conda:
+        "../../envs/counts.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(base=500, per_input_mb=0.1),
+        runtime=minutes(base=5),
+    params:
+        code=code("ledger"),
+    script:
+        "../scripts/ledger.py"

@@ -23,17 +23,23 @@ def sample_counts(wildcards):
     ]
 
 
-def final_results(name):
-    tables = ["trajectories", "fates", "drivers"]
-    if DATASETS[name].get("species") or config.get("transcription_factors"):
-        tables.append("regulators")
-    if DATASETS[name].get("species") or config.get("gene_sets"):
-        tables.append("enrichment")
+def read_checks(name):
     return [
-        loom_or_given_counts(name),
-        *(f"results/{name}/{METHODS[0]}/{table}.tsv" for table in tables),
-        *(
-            f"results/{name}/{file}"
-            for file in ("scores.tsv", "verdict.json", "ledger.tsv", "report.html")
-        ),
+        f"results/{name}/samples/{row['sample']}/check.json"
+        for row in PROJECT.samples_of(name)
+        if not row["counts"]
     ]
+
+
+def final_results(name):
+    first = METHODS[0]
+    files = ["check.json", "scores.tsv", "verdict.json", "ledger.tsv", "cell_cycle.tsv"]
+    files += [f"{first}/{t}.tsv" for t in ("trajectories", "fates", "drivers", "checks")]
+    if transcription_factors_of(name):
+        files.append(f"{first}/regulators.tsv")
+    if gene_sets_of(name):
+        files.append(f"{first}/enrichment.tsv")
+    if len(METHODS) > 1 and PROJECT.settings("comparison", name)["markers"]:
+        files.append("comparison/tests.tsv")
+    files.append("report.html")
+    return [loom_or_given_counts(name), *(f"results/{name}/{file}" for file in files)]

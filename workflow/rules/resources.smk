@@ -1,6 +1,7 @@
 """What a job asks of a scheduler: more for a larger input, and more on each retry."""
 
 from math import ceil
+from shutil import which
 
 
 def memory(base, per_input_mb=0):
@@ -13,3 +14,15 @@ def minutes(base, per_input_gb=0):
     return lambda wildcards, input, attempt: ceil(
         attempt * (base + per_input_gb * input.size_mb / 1024)
     )
+
+
+def gpus(wildcards):
+    """One where CUDA is asked for by name. With `auto`, the profile decides."""
+    return int(PROJECT.settings("device", wildcards.get("dataset")) == "cuda")
+
+
+def training_environment():
+    """The CUDA build of PyTorch is several GB, so it is installed only where it can be used."""
+    devices = {PROJECT.settings("device", name) for name in DATASETS}
+    cuda = "cuda" in devices or ("auto" in devices and which("nvidia-smi"))
+    return f"../../envs/velocity{'_gpu' if cuda else ''}.yaml"

@@ -79,6 +79,13 @@ properties:
     minimum: 0
     maximum: 2147483647
     default: 0
+  memory_gb:
+    description: >-
+      A data set that would need more memory than this is refused at once. Without it, the limit is
+      this machine's memory, and on a cluster there is none.
+    type: [number, "null"]
+    exclusiveMinimum: 0
+    default: null
   gene_sets:
     description: A list of GMT files, which replace the downloaded pathways.
     type: array

@@ -2,11 +2,18 @@
 
 import shutil
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
 FOLDER = Path(".snakemake/veloflow/messages")
+
+
+def listing(problems: Iterable[str], place: str = "your input") -> str:
+    unique = list(dict.fromkeys(problems))
+    count = "1 problem" if len(unique) == 1 else f"{len(unique)} problems"
+    return "\n- ".join([f"veloflow found {count} with {place}:", *unique])
 
 
 def clear() -> None:

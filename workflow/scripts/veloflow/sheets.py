@@ -98,7 +98,8 @@ def _header_line(rows: dict[int, list[str]], known: dict[str, str]) -> int:
     return next(
         line
         for line, row in head.items()
-        if filled[line] >= width or len(row) == width - 1 > 1  # R leaves row names unnamed.
+        if filled[line] >= width
+        or filled[line] == len(row) == width - 1 > 1  # R leaves row names unnamed.
     )
 
 

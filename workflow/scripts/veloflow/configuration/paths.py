@@ -1,5 +1,6 @@
 """From the names and paths that users write to ones that are safe to use."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from veloflow.errors import did_you_mean
 
+OWN_CONFIGS = ("config.yaml", "config/config.yaml")
 # Rules make these files, so they need not exist yet.
 GENERATED = ("resources/", "results/")
 
@@ -34,14 +36,15 @@ class Finder:
     problems: list[str] = field(default_factory=list)
 
     def __call__(self, written: str) -> str:
-        path = Path(written).expanduser()
+        if written.startswith(GENERATED):
+            return written
+        path = Path(os.path.expanduser(written))
         for candidate in (path, *(folder / path for folder in self.beside)):
-            if candidate.exists():
+            if os.path.exists(candidate):
                 return str(candidate)
-        if not written.startswith(GENERATED):
-            others = [file.name for file in path.parent.glob("[!.]*")]
-            self.problems.append(
-                f"{written} does not exist (relative paths start at {Path.cwd()}). "
-                + (did_you_mean(path.name, others) if others else "Correct the path.")
-            )
+        others = [file.name for file in path.parent.glob("[!.]*")]
+        self.problems.append(
+            f"{written} does not exist (relative paths start at {Path.cwd()}). "
+            + (did_you_mean(path.name, others) if others else "Correct the path.")
+        )
         return written

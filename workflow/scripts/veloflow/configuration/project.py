@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from veloflow.configuration.paths import Finder, clashes, folder_name
+from veloflow.configuration.paths import OWN_CONFIGS, Finder, clashes, folder_name
 from veloflow.configuration.samples import read_samples
 from veloflow.configuration.schema import map_paths, read_schemas, take_out_mistakes, with_defaults
-from veloflow.errors import InputError, did_you_mean
+from veloflow.errors import did_you_mean
 
 type Settings = dict[str, Any]
 
@@ -24,6 +24,7 @@ class Project:
     config: Settings
     datasets: dict[str, Settings]
     samples: pd.DataFrame
+    problems: list[str]
 
     def settings(self, section: str, dataset: str | None = None) -> Any:
         """A section of the config, overridden key by key by the data set's own."""
@@ -40,35 +41,26 @@ class Project:
 def load_project(
     given: Settings, *, schemas: Path, config_files: Sequence[Path | str], demo: Path
 ) -> Project:
-    """Raises one InputError that lists every problem.
+    """What is right in a config and its sheet, with a list of all that is wrong.
 
-    A config that names no data is laid over `config/config.yaml` in the working folder, or else
-    over the demo's.
+    A config that names no data is laid over the working folder's own, or else over the demo's.
     """
     if "datasets" not in given and "samples" not in given:
-        base = own if (own := Path("config/config.yaml")).exists() else demo
+        base = next((Path(own) for own in OWN_CONFIGS if Path(own).exists()), demo)
         given = (yaml.safe_load(base.read_bytes()) or {}) | given
         config_files = [*config_files, base]
     schema, row_schema = read_schemas(schemas)
     config = json.loads(json.dumps(given, default=str))  # A copy whose keys are all text.
     problems = take_out_mistakes(config, schema)
-    find = Finder([Path(file).parent for file in config_files])
+    folders = [Path(file).parent for file in config_files]
+    find = Finder([*folders, *(folder.parent for folder in folders if folder.name == "config")])
     config = with_defaults(map_paths(config, schema, find), schema)
     problems += find.problems
     samples = pd.DataFrame(columns=list(row_schema["properties"]))
     if config["samples"] and Path(config["samples"]).exists():
         samples, sheet_problems = read_samples(config["samples"], row_schema)
         problems += sheet_problems
-    project = _join(config, samples, problems)
-    if problems:
-        raise InputError(listing(problems))
-    return project
-
-
-def listing(problems: Sequence[str]) -> str:
-    unique = list(dict.fromkeys(problems))
-    title = "1 problem" if len(unique) == 1 else f"{len(unique)} problems"
-    return "\n- ".join([f"veloflow found {title} with your input:", *unique])
+    return _join(config, samples, problems)
 
 
 def _join(config: Settings, sheet: pd.DataFrame, problems: list[str]) -> Project:
@@ -111,7 +103,7 @@ def _join(config: Settings, sheet: pd.DataFrame, problems: list[str]) -> Project
     samples = pd.DataFrame(rows, columns=[*sheet.columns, "label"], dtype=str).fillna("")
     samples["sample"] = samples["sample"].map(folder_name)
     config["datasets"] = {folder_name(entry["label"]): entry for entry in datasets}
-    return Project(config, config["datasets"], samples)
+    return Project(config, config["datasets"], samples, problems)
 
 
 def _rows_for_files(files: list[str], problems: list[str]) -> list[Any]:

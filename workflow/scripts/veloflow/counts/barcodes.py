@@ -30,7 +30,8 @@ def match_cells(cells: pd.Series, rows: pd.Series, source: object) -> np.ndarray
         positions = rows.index.get_indexer(cells.index)
     if (positions >= 0).sum() < min(len(cells), len(rows)):
         names = sorted({*cells, *rows} - {""}, key=len, reverse=True)
-        positions = _by_barcode(_parse(cells, names), _parse(rows, names), positions, source)
+        guessed = _by_barcode(_parse(cells, names), _parse(rows, names), source)
+        positions = max(positions, guessed, key=lambda found: (found >= 0).sum())
     if (matched := (positions >= 0).sum()) < LEAST_MATCH_RATE * min(len(cells), len(rows)):
         raise InputError(
             f"{source}: only {matched} of its {len(rows)} rows ({matched / len(rows):.0%}) match "
@@ -52,22 +53,13 @@ def _parse(samples: pd.Series, names: list[str]) -> pd.DataFrame:
     return parts
 
 
-def _by_barcode(
-    cells: pd.DataFrame, rows: pd.DataFrame, exact: np.ndarray, source: object
-) -> np.ndarray:
+def _by_barcode(cells: pd.DataFrame, rows: pd.DataFrame, source: object) -> np.ndarray:
     repeated = rows[rows.duplicated(["group", "barcode"])]
     if len(repeated):
         raise InputError(f"{source} has two rows for {repeated['id'].iloc[0]!r}. {CURE}")
-    if (exact >= 0).any():
-        # Libraries whose ids are spelt alike on both sides need no guess.
-        alike = pd.Series(exact >= 0).groupby(cells["group"]).transform("mean") > 0
-        cells, rows = (
-            cells[~alike],
-            rows[~rows["group"].isin(rows["group"].iloc[exact[exact >= 0]])],
-        )
     pairs = rows.merge(cells, on="barcode", suffixes=("", "_cell"))
     row_sizes, cell_sizes = rows["group"].value_counts(), cells["group"].value_counts()
-    positions = exact.copy()
+    positions = np.full(len(cells), -1)
     for group, candidates in pairs.groupby("group"):
         chosen = _choose(candidates, cell_sizes.clip(upper=row_sizes[group]), source)
         taken = positions[chosen["position_cell"]] >= 0
@@ -99,7 +91,9 @@ def _choose(pairs: pd.DataFrame, possible: pd.Series, source: object) -> pd.Data
         return pairs[pairs["group_cell"].isin(named)]
     if (likely >= NEARLY_ALL * pairs["position"].nunique()).sum() == 1:
         return pairs[pairs["group_cell"] == likely.idxmax()]
-    return pairs[pairs["group_cell"].isin(likely.index)]
+    pairs = pairs[pairs["group_cell"].isin(likely.index)]
+    spelt_alike = pairs[pairs["id"] == pairs["id_cell"]]
+    return spelt_alike if len(spelt_alike) >= NEARLY_ALL * pairs["position"].nunique() else pairs
 
 
 def _name(text: str) -> str:

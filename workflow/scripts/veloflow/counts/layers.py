@@ -76,11 +76,15 @@ def _is_logged(counts: sparse.csr_matrix) -> bool:
     as_given = _share_of_multiples(cells)
     for base in (np.e, 2, 10):
         undone = [base**cell - 1 for cell in cells]
-        sizes = np.array([cell.sum() for cell in undone])
-        one_size = len(sizes) >= 10 and sizes.std() < 1e-3 * sizes.mean()
+        one_size = _of_one_size(undone) and not _of_one_size(cells)
         if one_size or _share_of_multiples(undone) > max(0.5, as_given + 0.25):
             return True
     return False
+
+
+def _of_one_size(cells: list[np.ndarray]) -> bool:
+    sizes = np.array([cell.sum() for cell in cells])
+    return bool(len(sizes) >= 10 and sizes.std() < 1e-3 * sizes.mean())
 
 
 def _share_of_multiples(cells: list[np.ndarray]) -> float:

@@ -122,7 +122,7 @@ def _opened(path: PathLike) -> Iterator[tuple[h5py.File, ModuleType]]:
     if not Path(path).exists():
         raise InputError(f"{path} does not exist. Correct the path.")
     try:
-        with h5py.File(path, "r", locking=False) as file:
+        with h5py.File(path, "r") as file:
             if "col_attrs" not in file and "obs" not in file:
                 raise InputError(
                     f"{path} is neither h5ad nor loom. Cell Ranger's matrices hold no unspliced "

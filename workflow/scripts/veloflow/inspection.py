@@ -1,0 +1,121 @@
+"""A quick look at a data set's files, so that every mistake shows before the first long job."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from veloflow.counts import merge_samples
+from veloflow.counts.dataset import annotate, labels, require_cell_types
+from veloflow.counts.metadata import read_metadata
+from veloflow.counts.reading import look_at_counts
+from veloflow.errors import InputError, did_you_mean
+from veloflow.gene_names import read_names, require_genes
+from veloflow.pathways.gmt import read_gmt
+
+# Peak memory, from the benchmark of the whole workflow.
+BASE_BYTES = 1e9
+BYTES_PER_KEPT_VALUE = 14
+BYTES_PER_COUNT = 24
+
+
+def inspect_dataset(
+    *,
+    counts: Any,
+    has_reads: bool,
+    metadata: Sequence[str],
+    cell_type: str | None,
+    named_cell_types: dict[str, list[Any]],
+    named_columns: dict[str, str],
+    gene_sets: Sequence[str],
+    gene_lists: Sequence[str],
+    kept: dict[str, int | None],
+    memory_gb: float | None,
+) -> tuple[dict[str, Any], list[str]]:
+    """What is known of a data set's size, and its problems.
+
+    `counts` is one path, or a path by sample name for the samples that are counted already.
+    `named_cell_types` and `named_columns` hold what each setting refers to, and `kept` the most
+    cells and genes that preprocessing keeps. `memory_gb` of 0 stands for this machine's memory.
+    """
+    problems: list[str] = []
+    facts: dict[str, Any] = {}
+
+    @contextmanager
+    def noting() -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            problems.append(str(error))
+
+    files = counts if isinstance(counts, dict) else {"": counts}
+    looks, adata, obs = {}, None, None
+    for sample, path in files.items():
+        with noting():
+            looks[sample] = look_at_counts(path)
+    if looks and len(looks) == len(files) and not has_reads:
+        with noting():
+            parts = {sample: annotations for sample, (annotations, _) in looks.items()}
+            adata = parts[""] if "" in parts else merge_samples(parts)
+            adata = annotate(adata, ", ".join(files.values()), metadata, None)
+            obs = adata.obs
+            facts = _size(adata, sum(filled for _, filled in looks.values()), kept)
+            _require_memory(facts, memory_gb)
+    if obs is None and (metadata or not files):
+        with noting():
+            tables = [read_metadata(path, cell_type) for path in metadata]
+            # The cell types may be in a count file that could not be read.
+            if not files or any(cell_type in table for table in tables):
+                obs = pd.concat([pd.DataFrame(), *tables])
+
+    if obs is not None:
+        for setting, column in named_columns.items():
+            if column not in obs:
+                problems.append(f"{setting}: no column {column!r}. {did_you_mean(column, obs)}")
+    if obs is not None and cell_type:
+        with noting():
+            known = labels(obs, cell_type, [*files.values(), *metadata] or ["`metadata`"])
+            for setting, names in named_cell_types.items():
+                with noting():
+                    require_cell_types(names, known.categories, setting)
+    for path in (*gene_sets, *gene_lists):
+        with noting():
+            genes = _genes_in_sets(path) if path in gene_sets else read_names(path)
+            if adata is not None:
+                require_genes(adata.var, genes, path)
+    return facts, problems
+
+
+def _genes_in_sets(path: str) -> list[str]:
+    return [gene for gene_set in read_gmt(path) for gene in gene_set.genes]
+
+
+def _size(adata: AnnData, filled: int, kept: dict[str, int | None]) -> dict[str, Any]:
+    cells = min(adata.n_obs, kept["cells"] or adata.n_obs)
+    genes = min(adata.n_vars, kept["genes"] or adata.n_vars)
+    peak = BASE_BYTES + max(BYTES_PER_KEPT_VALUE * cells * genes, BYTES_PER_COUNT * filled)
+    return {"cells": adata.n_obs, "genes": adata.n_vars, "memory_gb": np.round(peak / 1e9, 1)}
+
+
+def _require_memory(facts: dict[str, Any], memory_gb: float | None) -> None:
+    limit = machine_memory_gb() if memory_gb == 0 else memory_gb
+    if limit is not None and facts["memory_gb"] > limit:
+        raise InputError(
+            f"{facts['cells']:,} cells need about {facts['memory_gb']:g} GB of memory, and there "
+            f"are {limit:.3g} GB. Lower `preprocess.genes` or `preprocess.max_cells`, or use a "
+            "larger machine. To try all the same, raise `memory_gb`."
+        )
+
+
+def machine_memory_gb() -> float:
+    """Physical memory, or the container's limit where that is lower."""
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    container = Path("/sys/fs/cgroup/memory.max")
+    if container.exists() and (limit := container.read_text().strip()).isdecimal():
+        limits.append(int(limit))
+    return min(limits) / 1e9
