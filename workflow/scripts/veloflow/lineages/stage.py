@@ -37,8 +37,8 @@ def trajectories(
     `published` is VeTra on the embedding, with the settings of `veloflow.vetra`; without a `count`
     it takes the automatic method's. Cell types only give the names.
 
-    Writes `obs.trajectory` (a cell's main one) and, in `uns["veloflow"]`, the tables `trajectories`,
-    `trajectory_summary`, `trajectory_curves` and `trajectory_steps` (see `Trajectories`).
+    Writes `obs.trajectory` (a cell's main one) and, in `uns["veloflow"]`, the tables
+    `trajectories`, `trajectory_summary`, `trajectory_curves` and `trajectory_steps`.
     """
     if method not in _METHODS:
         raise InputError(f"{method!r} is no trajectory method. {did_you_mean(method, _METHODS)}")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from veloflow.lineages.curves import smooth
+from veloflow.tables import stack
 
 logger = logging.getLogger(__name__)
 
@@ -71,11 +72,14 @@ def tabulate(
         order = np.argsort(route.pseudotime, kind="stable")
         members, pseudotime = route.cells[order], route.pseudotime[order]
         assigned[members] = True
-        tables.append({"cell": cells[members], "trajectory": name, "pseudotime": pseudotime})
+        tables.append(
+            pd.DataFrame({"cell": cells[members], "trajectory": name, "pseudotime": pseudotime})
+        )
         x, y = smooth(pseudotime, positions[members, :2], freedom=8).T
         if route.closed:
             x, y = np.append(x, x[0]), np.append(y, y[0])
-        curves.append({"trajectory": name, "pseudotime": np.linspace(0, 1, len(x)), "x": x, "y": y})
+        along = np.linspace(0, 1, len(x))
+        curves.append(pd.DataFrame({"trajectory": name, "pseudotime": along, "x": x, "y": y}))
     logger.info(
         "Trajectories: %s. %d of %d cells are on none",
         ", ".join(names) or "none, as the flow leads no farther than the noise",
@@ -90,16 +94,11 @@ def tabulate(
         "assigned": assigned,
     }
     return Trajectories(
-        _stack(tables, {"cell": cells.dtype, "trajectory": object, "pseudotime": float}),
+        stack(tables, {"cell": cells.dtype, "trajectory": object, "pseudotime": float}),
         summary,
-        _stack(curves, {"trajectory": object, "pseudotime": float, "x": float, "y": float}),
+        stack(curves, {"trajectory": object, "pseudotime": float, "x": float, "y": float}),
         pd.DataFrame(steps),
     )
-
-
-def _stack(parts: list[dict[str, object]], columns: dict[str, object]) -> pd.DataFrame:
-    frames = [pd.DataFrame(part) for part in parts] or [pd.DataFrame(columns=list(columns))]
-    return pd.concat(frames, ignore_index=True).astype(columns)
 
 
 def _outer_types(route: Route, cell_types: np.ndarray | None) -> tuple[str, str]:

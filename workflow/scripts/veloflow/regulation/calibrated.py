@@ -1,0 +1,83 @@
+"""Transfer entropy into each target's new transcripts, tested against the factor shifted in time.
+
+Neighbours in pseudotime are different cells, so the next cell is a poor stand-in for a cell's
+future. Its own unspliced RNA is that future. All matrices are cells x genes, the cells in order.
+"""
+
+import numpy as np
+from scipy.fft import rfft
+from scipy.special import ndtr
+
+# How many earlier cells make up a gene's recent course, at three scales.
+_WINDOWS = (8, 32, 128)
+_DISORDER = 0.001
+
+
+def weigh_links(
+    factors: np.ndarray, spliced: np.ndarray, unspliced: np.ndarray, depths: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Factors x targets: Gaussian transfer entropy in bits, and a signed z.
+
+    z squared adds two pieces of evidence, and has two degrees of freedom. Within a cell: does the
+    factor's departure from its course predict the target's unspliced RNA, beyond what the target's
+    spliced RNA, its course and the cell's depth predict? Across cells: does the factor's level in
+    the cells just before?
+    """
+    factors, spliced, unspliced = _standard(factors), _standard(spliced), _standard(unspliced)
+    depth = [column[:, None] for column in depths.T.astype(np.float32)]
+    departures = _residuals(factors, depth + [_before(factors, size) for size in _WINDOWS])
+    known = [*depth, spliced, _before(spliced, _WINDOWS[1])]
+    news = _residuals(unspliced, known + [_before(unspliced, size) for size in _WINDOWS])
+    correlation, within = shift_test(departures, news)
+    across = shift_test(_standard(_before(factors, _WINDOWS[0])), unspliced)[1]
+    bits = -np.log2((1 - correlation**2).clip(1e-7)) / 2
+    return bits, np.copysign(np.hypot(within, across), within + across)
+
+
+def shift_test(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Correlations of centred unit columns, and each over its spread under the null.
+
+    The null turns x round by every possible number of cells, which keeps its values and its
+    smoothness. By Parseval's theorem the variance over all turns is a product of power spectra.
+    """
+    cells = len(x)
+    x_power, y_power = (np.abs(rfft(values, axis=0)) ** 2 for values in (x, y))
+    x_power[1 : (cells + 1) // 2] *= 2
+    over_turns = x_power.T @ y_power / cells**2
+    # Turns miss the noise that comes of two genes being on in the same few cells.
+    in_place = (x * x).T @ (y * y)
+    correlation = x.T @ y
+    return correlation, correlation / np.sqrt(np.maximum(over_turns, in_place).clip(1e-20))
+
+
+def is_ordered(spliced: np.ndarray) -> bool:
+    """Whether any gene follows the order. If none does, the order removes no shared trend."""
+    spliced = _standard(spliced)
+    products = spliced * _before(spliced, _WINDOWS[0])
+    z = products.sum(0) / np.linalg.norm(products, axis=0).clip(1e-20)
+    return bool(ndtr(-z.max()) * len(z) < _DISORDER)
+
+
+def _standard(values: np.ndarray) -> np.ndarray:
+    """Centred columns of length 1. What is only rounding error becomes 0."""
+    centred = (values - values.mean(0, dtype=float)).astype(np.float32)
+    lengths = np.linalg.norm(centred, axis=0)
+    return centred / np.where(lengths > 1e-4, lengths, np.inf)
+
+
+def _before(values: np.ndarray, size: int) -> np.ndarray:
+    """The mean over the `size` cells before each cell, or as many as there are."""
+    totals = np.cumsum(values, axis=0) - values
+    totals[size:] = totals[size:] - totals[:-size]
+    return totals / np.arange(len(values), dtype=np.float32).clip(1, size)[:, None]
+
+
+def _residuals(values: np.ndarray, predictors: list[np.ndarray]) -> np.ndarray:
+    """Least squares by Gram-Schmidt, for all genes at once, each on its own predictors."""
+    basis: list[np.ndarray] = []
+    for columns in (*predictors, values):
+        columns = _standard(columns)
+        for axis in basis:
+            columns = columns - axis * (axis * columns).sum(0)
+        basis.append(_standard(columns))
+    return basis[-1]
