@@ -1,0 +1,55 @@
+"""The page that compares data sets, made from a small summary of each."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from veloflow.figures import maps
+from veloflow.figures.style import grid, style
+from veloflow.files import PathLike
+from veloflow.reporting.blocks import picture, table
+from veloflow.reporting.page import write_page
+from veloflow.reporting.results import Results
+from veloflow.reporting.sections.overview import facts
+
+
+def summarise(results: Results) -> dict[str, Any]:
+    with style():
+        figure, (ax,) = grid(1, 1, (3.6, 2.9))
+        maps.stream_map(ax, results.cells, results.colours, names=False)
+        thumbnail = picture("", "", figure).source
+    obs, tables = results.adata.obs, results.tables
+    spliced, unspliced = obs["spliced_counts"].sum(), obs["unspliced_counts"].sum()
+    scores = tables["scores"].dropna(subset="value")
+    return {
+        "name": results.name,
+        "trust": results.trust,
+        "facts": facts(results),
+        "picture": thumbnail,
+        "numbers": {
+            "cells": results.adata.n_obs,
+            "genes": results.adata.n_vars,
+            "unspliced share": float(unspliced / (spliced + unspliced)),
+            "trajectories": tables["trajectories"]["trajectory"].nunique(),
+            "pathways": len(tables["enrichment"]) if "enrichment" in tables else None,
+            "fates": ", ".join(results.fates.columns),
+        },
+        "scores": scores[scores["group"] == "all"].to_dict("records"),
+    }
+
+
+def write_index(summaries: Mapping[str, Mapping[str, Any]], path: PathLike) -> None:
+    """`summaries` go by the folder, beside `path`, that holds each data set's report."""
+    cards = [{"folder": folder, **summary} for folder, summary in summaries.items()]
+    names = [{"data set": card["name"], "verdict": card["trust"]} for card in cards]
+    numbers = pd.DataFrame(name | card["numbers"] for name, card in zip(names, cards, strict=True))
+    scores = pd.DataFrame(
+        {"data set": card["name"], **row} for card in cards for row in card["scores"]
+    ).pivot_table("value", ["data set", "method"], "score", sort=False)
+    reading = "Compare methods within a data set: some data are harder than others."
+    blocks = [
+        table("Side by side", "An empty place marks a stage that was left out.", numbers),
+        table("Scores", reading, scores.reset_index()),
+    ]
+    write_page("index.html", path, title="All data sets", cards=cards, blocks=blocks)
