@@ -20,6 +20,7 @@ config = PROJECT.config
 DATASETS = PROJECT.datasets
 METHODS = config["methods"]
 SAMPLES = PROJECT.samples
+ON_CLUSTER = workflow.remote_exec or workflow.non_local_exec
 
 
 def settings(section):
@@ -28,8 +29,7 @@ def settings(section):
 
 
 def expected_of(wildcards):
-    on_cluster = workflow.remote_exec or workflow.non_local_exec
-    return expectations(PROJECT, wildcards.dataset, on_cluster)
+    return expectations(PROJECT, wildcards.dataset, ON_CLUSTER)
 
 
 def dataset(key, default=None):

@@ -5,8 +5,8 @@ rule check_input:
         facts="results/{dataset}/check.json",
     log:
         "logs/{dataset}/check_input.log",
-    localrule: True
     priority: 100
+    localrule: True
     conda:
         "../../envs/analysis.yaml"
     threads: 1
@@ -37,7 +37,7 @@ rule merge_samples:
         runtime=minutes(base=10, per_input_gb=20),
     params:
         samples=lambda w: [row["label"] for row in PROJECT.samples_of(w.dataset)],
-        nuclei=lambda w: (PROJECT.settings("reads", w.dataset) or {}).get("nuclei", False),
+        nuclei=lambda w: PROJECT.settings("reads", w.dataset)["nuclei"],
         code=code("counts.merge", "counts.reading"),
     script:
         "../scripts/merge_samples.py"

@@ -1,5 +1,7 @@
 """Which files a data set starts from, and which it ends with."""
 
+from types import SimpleNamespace
+
 
 def counts_of(name):
     return DATASETS[name].get("counts") or f"results/{name}/counts.h5ad"
@@ -24,22 +26,12 @@ def sample_counts(wildcards):
 
 
 def read_checks(name):
-    return [
-        f"results/{name}/samples/{row['sample']}/check.json"
-        for row in PROJECT.samples_of(name)
-        if not row["counts"]
-    ]
+    return [f"results/{name}/samples/{sample}/check.json" for sample in read_samples(name)]
 
 
 def final_results(name):
-    first = METHODS[0]
-    files = ["check.json", "scores.tsv", "verdict.json", "ledger.tsv", "cell_cycle.tsv"]
-    files += [f"{first}/{t}.tsv" for t in ("trajectories", "fates", "drivers", "checks")]
-    if transcription_factors_of(name):
-        files.append(f"{first}/regulators.tsv")
-    if gene_sets_of(name):
-        files.append(f"{first}/enrichment.tsv")
-    if len(METHODS) > 1 and PROJECT.settings("comparison", name)["markers"]:
-        files.append("comparison/tests.tsv")
-    files.append("report.html")
-    return [loom_or_given_counts(name), *(f"results/{name}/{file}" for file in files)]
+    return [
+        loom_or_given_counts(name),
+        *reported_tables(SimpleNamespace(dataset=name)),
+        f"results/{name}/report.html",
+    ]

@@ -17,12 +17,13 @@ def minutes(base, per_input_gb=0):
 
 
 def gpus(wildcards):
-    """One where CUDA is asked for by name. With `auto`, the profile decides."""
+    """A scheduler is asked for a GPU only with `device: cuda`."""
     return int(PROJECT.settings("device", wildcards.get("dataset")) == "cuda")
 
 
 def training_environment():
     """The CUDA build of PyTorch is several GB, so it is installed only where it can be used."""
     devices = {PROJECT.settings("device", name) for name in DATASETS}
-    cuda = "cuda" in devices or ("auto" in devices and which("nvidia-smi"))
+    found = "auto" in devices and not ON_CLUSTER and which("nvidia-smi")
+    cuda = "cuda" in devices or found
     return f"../../envs/velocity{'_gpu' if cuda else ''}.yaml"

@@ -1,3 +1,6 @@
+description: >-
+  A table with a row per FASTQ lane, BAM file or count file. Commas, semicolons or tabs may separate
+  its columns, and other columns are ignored.
 type: object
 required: [dataset, sample]
 properties:
@@ -10,6 +13,9 @@ properties:
     format: path
   fastq_2:
     description: Read 2 of the same lane.
+    format: path
+  fastq_3:
+    description: A third read, for technologies that have one (10x v1, inDrops v3).
     format: path
   bam:
     description: A position-sorted BAM file, or a Cell Ranger `outs` folder.

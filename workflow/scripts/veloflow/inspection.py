@@ -31,7 +31,7 @@ def inspect_dataset(
     metadata: Sequence[str],
     cell_type: str | None,
     named_cell_types: dict[str, list[Any]],
-    named_columns: dict[str, str],
+    named_columns: dict[str, str | None],
     gene_sets: Sequence[str],
     gene_lists: Sequence[str],
     kept: dict[str, int | None],
@@ -75,7 +75,7 @@ def inspect_dataset(
 
     if obs is not None:
         for setting, column in named_columns.items():
-            if column not in obs:
+            if column and column not in obs:
                 problems.append(f"{setting}: no column {column!r}. {did_you_mean(column, obs)}")
     if obs is not None and cell_type:
         with noting():

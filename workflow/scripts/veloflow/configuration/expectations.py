@@ -34,7 +34,7 @@ def expectations(project: Project, name: str, on_cluster: bool) -> dict[str, Any
             "fates.terminal_states": listed(fates.get("terminal_states")),
             "checks.root": listed(checks.get("root")),
         },
-        "named_columns": {"checks.sampling_time": c for c in listed(checks.get("sampling_time"))},
+        "named_columns": {"checks.sampling_time": checks["sampling_time"]},
         "gene_sets": own("gene_sets"),
         "gene_lists": [*own("transcription_factors"), *markers],
         "kept": {"cells": preprocess.get("max_cells"), "genes": preprocess.get("genes")},

@@ -59,10 +59,10 @@ def _row_problems(sheet: pd.DataFrame, schema: Schema) -> Iterator[tuple[object,
 def _sample_problems(rows: pd.DataFrame) -> Iterator[str]:
     """Problems between the rows of one data set."""
     yield from clashes("sample", rows["sample"])
-    files = pd.Series(rows[[*ROUTES, "fastq_2"]].to_numpy().ravel())
+    files = pd.Series(rows[[*ROUTES, "fastq_2", "fastq_3"]].to_numpy().ravel())
     for file in files[files.duplicated() & (files != "")].unique():
         yield f"{file} is named twice and would be counted twice. Remove or correct one."
-    for sample, lanes in rows.groupby("sample"):
+    for sample, lanes in rows[rows["sample"] != ""].groupby("sample"):
         if len(lanes) > 1 and (lanes["fastq_1"] == "").any():
             yield (
                 f"sample {sample!r} has {len(lanes)} rows, which only FASTQ lanes may. "

@@ -30,6 +30,8 @@ def read_metadata(path: PathLike, cell_type: str | None = None) -> pd.DataFrame:
     if "" in table and not (column and table[""].str.isdecimal().all()):
         column = ""
     ids = table.pop(table.columns[0] if column is None else column)
+    if (ids == "").all() or (column is None and ids.nunique() <= len(ids) / 2):
+        raise InputError(f"{path} has no cell ids. Put them in a first column named `cell`.")
     table = table.drop(columns="", errors="ignore").set_axis(ids.to_numpy())
     return table[~table.reset_index(names="").duplicated().to_numpy()]
 
