@@ -88,7 +88,7 @@ def test_lanes_and_samples_of_a_sheet():
 @pytest.mark.parametrize(
     ("sheet", "problem"),
     [
-        ("dataset,sample,fastq_1\nx,s,a_R1.fq", "line 2: fastq_1 and fastq_2 go together"),
+        ("dataset,sample,fastq_2\nx,s,a_R2.fq", "line 2: there is a fastq_2 but no fastq_1"),
         ("dataset,sample,bam,counts\nx,s,c.bam,a.loom", "line 2: give either"),
         ("dataset,sample,counts\nx,,a.loom", "line 2: sample is empty"),
         ("dataset,sample,counts\nx,s,a.loom\nx,t,a.loom", "a.loom is named twice"),

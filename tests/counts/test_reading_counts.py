@@ -109,6 +109,14 @@ def test_kb_layers_are_mapped_by_a_recorded_rule(tmp_path, nuclei, spliced, unsp
     assert read.uns["veloflow"]["layers"] == rule
 
 
+def test_a_barcode_list_chooses_the_cells(tmp_path):
+    adata = make_counts()
+    (tmp_path / "barcodes.tsv").write_text("".join(f"{name}-1\n" for name in adata.obs_names[5:9]))
+    adata.obs_names = [f"day1:{name}x" for name in adata.obs_names]
+    read = read_counts(save_loom(adata, tmp_path / "x.loom"), barcodes=tmp_path / "barcodes.tsv")
+    assert frame(read).equals(frame(adata[5:9]))
+
+
 def test_missing_layers_are_named(tmp_path):
     adata = make_counts()
     adata.layers["introns"] = adata.layers.pop("unspliced")

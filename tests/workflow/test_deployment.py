@@ -14,6 +14,7 @@ import yaml
 from running import ROOT, configure, snakemake
 
 import veloflow
+from veloflow.cli import snakemake_options
 from veloflow.counts import read_counts, write_loom
 from veloflow.simulation import simulate
 
@@ -91,6 +92,13 @@ def test_init_writes_a_project_that_run_checks_and_never_overwrites(tmp_path):
     simulate(cells=60, genes=40).write_h5ad(tmp_path / "mine/my_data.h5ad")
     assert veloflow_command(tmp_path, "run", "-d", "mine", "check").returncode == 0
     assert json.loads((tmp_path / "mine/results/my_data/check.json").read_text())["cells"] == 60
+
+
+def test_a_target_may_follow_the_config_file_and_a_profile_is_found_by_name():
+    given = ["--profile", "slurm", "--configfile", "my", "b.yaml", "counts", "velocity", "-n"]
+    profile = str(ROOT / "profiles/slurm")
+    moved = ["counts", "velocity", "--profile", profile, "--configfile", "my", "b.yaml", "-n"]
+    assert snakemake_options(given) == moved
 
 
 def versions(requirements):

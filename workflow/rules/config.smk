@@ -1,4 +1,4 @@
-"""Loads and checks the config and sample sheet, and hands settings to the rules."""
+# Loads and checks the config and sample sheet, and hands settings to the rules.
 
 from veloflow.configuration.project import load_project
 from veloflow.configuration.expectations import (

@@ -24,6 +24,7 @@ rule check_input:
 rule merge_samples:
     input:
         counts=sample_counts,
+        barcodes=lambda w: list(sample_barcodes(w).values()),
         checked=ancient("results/{dataset}/check.json"),
     output:
         counts="results/{dataset}/counts.h5ad",
@@ -37,6 +38,7 @@ rule merge_samples:
         runtime=minutes(base=10, per_input_gb=20),
     params:
         samples=lambda w: [row["label"] for row in PROJECT.samples_of(w.dataset)],
+        barcodes=sample_barcodes,
         nuclei=lambda w: PROJECT.settings("reads", w.dataset)["nuclei"],
         code=code("counts.merge", "counts.reading"),
     script:

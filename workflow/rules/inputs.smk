@@ -1,4 +1,4 @@
-"""Which files a data set starts from, and which it ends with."""
+# Which files a data set starts from, and which it ends with.
 
 from types import SimpleNamespace
 
@@ -25,8 +25,16 @@ def sample_counts(wildcards):
     ]
 
 
+def sample_barcodes(wildcards):
+    """The lists of cells for ready counts. Those for reads are applied in counting."""
+    rows = PROJECT.samples_of(wildcards.dataset)
+    return {r["label"]: r["barcodes"] for r in rows if r["counts"] and r["barcodes"]}
+
+
 def read_checks(name):
-    return [f"results/{name}/samples/{sample}/check.json" for sample in read_samples(name)]
+    return [
+        f"results/{name}/samples/{sample}/check.json" for sample in read_samples(name)
+    ]
 
 
 def final_results(name):

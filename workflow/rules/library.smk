@@ -1,4 +1,4 @@
-"""Makes the library importable, also when the workflow is a module loaded by URL."""
+# Makes the library importable, also when the workflow is a module loaded by URL.
 
 import sys
 from pathlib import Path

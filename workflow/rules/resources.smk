@@ -1,4 +1,4 @@
-"""What a job asks of a scheduler: more for a larger input, and more on each retry."""
+# What a job asks of a scheduler: more for a larger input, and more on each retry.
 
 from math import ceil
 from shutil import which

@@ -4,8 +4,8 @@ import argparse
 import os
 import shutil
 import sys
+from itertools import pairwise
 from pathlib import Path
-from typing import NoReturn
 
 import veloflow
 from veloflow.configuration.paths import OWN_CONFIGS
@@ -21,23 +21,23 @@ def main() -> None:
     commands = parser.add_subparsers(dest="command", required=True)
     init = commands.add_parser("init", help="write a commented config and a sample sheet")
     init.add_argument("folder", nargs="?", type=Path, default=Path())
-    commands.add_parser("demo", add_help=False, help="run the demo; takes Snakemake's options")
-    commands.add_parser("run", add_help=False, help="run the workflow; takes Snakemake's options")
+    for name, purpose in {
+        "demo": "run the demo",
+        "run": "run the project in this folder",
+        "snakemake": "as run, but without a config it runs the demo",
+    }.items():
+        commands.add_parser(name, add_help=False, help=f"{purpose}; takes Snakemake's options")
     arguments, options = parser.parse_known_args()
     if arguments.command == "init":
         start_project(parser.parse_args().folder)
-    elif arguments.command == "demo":
-        run_snakemake(["--configfile", str(ROOT / "config/config.yaml")], options)
-    else:
-        place = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-        place.add_argument("--directory", "-d", type=Path, default=Path())
-        folder = place.parse_known_args(options)[0].directory
-        configured = any(
-            option.startswith(("--config", "-C", "-h", "--help")) for option in options
-        )
-        if not configured and not any((folder / name).exists() for name in OWN_CONFIGS):
-            sys.exit(f"No config.yaml in {folder.resolve()}. Run `veloflow init` there first.")
-        run_snakemake([], options)
+        return
+    if arguments.command == "run":
+        require_config(options)
+    demo = ["--configfile", str(ROOT / "config/config.yaml")] * (arguments.command == "demo")
+    # Rules call programs such as kb, which stand beside this Python even where it is not on PATH.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    snakemake = [sys.executable, "-m", "snakemake", *demo, "--snakefile", str(ROOT / "Snakefile")]
+    os.execv(sys.executable, [*snakemake, *snakemake_options(options)])
 
 
 def start_project(folder: Path) -> None:
@@ -51,17 +51,34 @@ def start_project(folder: Path) -> None:
     print(f"Edit {folder / 'config.yaml'}. Then, in that folder: veloflow run check; veloflow run")
 
 
-def run_snakemake(config: list[str], options: list[str]) -> NoReturn:
-    """The user's options come last, so they win. A profile is found by its name."""
-    for position, option in enumerate(options[1:], 1):
-        bundled = ROOT / "profiles" / option
-        if options[position - 1] == "--profile" and not Path(option).exists() and bundled.is_dir():
-            options[position] = str(bundled)
-    cores = [] if any(o.startswith("--profile") for o in options) else ["--cores", "all"]
-    # Rules call programs such as kb, which stand beside this Python even where it is not on PATH.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    snakemake = [sys.executable, "-m", "snakemake", *config, "--snakefile", str(ROOT / "Snakefile")]
-    os.execv(sys.executable, [*snakemake, *cores, *options])
+def require_config(options: list[str]) -> None:
+    place = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    place.add_argument("--directory", "-d", type=Path, default=Path())
+    folder = place.parse_known_args(options)[0].directory
+    configured = any(option.startswith(("--config", "-C", "-h", "--help")) for option in options)
+    if not configured and not any((folder / name).exists() for name in OWN_CONFIGS):
+        sys.exit(f"No config.yaml in {folder.resolve()}. Run `veloflow init` there first.")
+
+
+def snakemake_options(options: list[str]) -> list[str]:
+    """The user's options, with profiles found by name and all cores unless they say otherwise.
+
+    Snakemake would read the `all` of `--configfile my.yaml all` as a second config file, so such
+    targets are moved.
+    """
+    targets, rest, in_config_files = [], [], False
+    for previous, option in pairwise(["", *options]):
+        in_config_files &= not option.startswith("-")
+        if in_config_files and not option.endswith((".yaml", ".yml", ".json")):
+            targets.append(option)
+        elif previous == "--profile" and not Path(option).exists():
+            bundled = ROOT / "profiles" / option
+            rest.append(str(bundled) if bundled.is_dir() else option)
+        else:
+            rest.append(option)
+        in_config_files |= previous in ("--configfile", "--configfiles")
+    chosen = any(o.startswith(("--profile", "--executor", "--jobs", "-j")) for o in options)
+    return [*([] if chosen else ["--cores", "all"]), *targets, *rest]
 
 
 if __name__ == "__main__":

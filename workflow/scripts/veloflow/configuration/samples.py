@@ -50,8 +50,8 @@ def _row_problems(sheet: pd.DataFrame, schema: Schema) -> Iterator[tuple[object,
                 yield line, f"{name} is empty. Fill it in on every row."
             elif row[name] and row[name] not in column.get("enum", [row[name]]):
                 yield line, f"{name} is {row[name]!r}. Write one of {', '.join(column['enum'])}."
-        if bool(row["fastq_1"]) != bool(row["fastq_2"]):
-            yield line, "fastq_1 and fastq_2 go together. Give both."
+        if row["fastq_2"] and not row["fastq_1"]:
+            yield line, "there is a fastq_2 but no fastq_1. Give both."
         elif sum(map(bool, row[ROUTES])) != 1:
             yield line, "give either fastq_1 and fastq_2, or bam, or counts."
 

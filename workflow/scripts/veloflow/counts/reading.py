@@ -8,10 +8,13 @@ from types import ModuleType
 from typing import Any
 
 import h5py
+import pandas as pd
 from anndata import AnnData
 
 from veloflow import ledger
 from veloflow.counts import embeddings, h5ad, loom
+from veloflow.counts.barcodes import match_cells
+from veloflow.counts.folders import read_folder
 from veloflow.counts.layers import (
     CELLS_TO_LOOK_AT,
     as_counts,
@@ -23,15 +26,24 @@ from veloflow.counts.names import name_cells, name_genes
 from veloflow.errors import InputError
 from veloflow.fields import record
 from veloflow.files import PathLike
+from veloflow.reads.cells import read_barcodes
+from veloflow.reads.matrices import assign_ambiguous
 
 logger = logging.getLogger(__name__)
 
 
-def read_counts(path: PathLike, *, nuclei: bool = False, ambiguous: bool = True) -> AnnData:
+def read_counts(
+    path: PathLike,
+    *,
+    nuclei: bool = False,
+    barcodes: PathLike | None = None,
+    ambiguous: bool = True,
+) -> AnnData:
     """Read an h5ad or loom file, or a STARsolo, alevin-fry or kb folder.
 
     Layers named mature, nascent and ambiguous become spliced and unspliced: the ambiguous
-    molecules count as spliced in cells and as unspliced in `nuclei`.
+    molecules count as spliced in cells and as unspliced in `nuclei`. `barcodes` names a file
+    that lists the cells to keep.
 
     The result has the layers `spliced`, `unspliced` and, unless `ambiguous` is false or the file
     has none, `ambiguous`, all CSR in float32, and no X. Cells and genes have distinct names.
@@ -39,7 +51,7 @@ def read_counts(path: PathLike, *, nuclei: bool = False, ambiguous: bool = True)
     says how the layers were mapped.
     """
     if Path(path).is_dir():
-        return _read_folder(path, nuclei, ambiguous)
+        return _read_folder(path, nuclei, barcodes, ambiguous)
     with _opened(path) as (file, reader):
         adata = _annotations(file, reader)
         names = find_layers(file.get("layers", ()), path)
@@ -49,6 +61,9 @@ def read_counts(path: PathLike, *, nuclei: bool = False, ambiguous: bool = True)
     _set_layers(adata, layers, names, path, nuclei)
     if not ambiguous:
         adata.layers.pop("ambiguous", None)
+    if barcodes:
+        listed = pd.Series("", read_barcodes(barcodes))
+        return adata[match_cells(pd.Series("", adata.obs_names), listed, barcodes) >= 0].copy()
     return adata
 
 
@@ -76,8 +91,6 @@ def _set_layers(
         check_values(counts, names[key], source)
     rule = ", ".join(f"{key} = {name}" for key, name in names.items())
     if "mature" in layers:
-        from veloflow.reads.matrices import assign_ambiguous
-
         either = layers.get("ambiguous", as_counts(adata.shape))
         layers = assign_ambiguous(layers["mature"], layers["nascent"], either, nuclei)
         extra = " + ambiguous" * ("ambiguous" in names)
@@ -93,7 +106,7 @@ def _set_layers(
 def look_at_counts(path: PathLike) -> tuple[AnnData, int]:
     """The annotations and about how many counts are not zero, after checking the first cells."""
     if Path(path).is_dir():
-        adata = _read_folder(path, nuclei=False, ambiguous=False)
+        adata = _read_folder(path, nuclei=False, barcodes=None, ambiguous=False)
         return AnnData(obs=adata.obs, var=adata.var), sum(x.nnz for x in adata.layers.values())
     with _opened(path) as (file, reader):
         adata = _annotations(file, reader)
@@ -106,10 +119,10 @@ def look_at_counts(path: PathLike) -> tuple[AnnData, int]:
     return adata, filled * adata.n_obs // cells
 
 
-def _read_folder(path: PathLike, nuclei: bool, ambiguous: bool) -> AnnData:
-    from veloflow.counts.folders import read_folder
-
-    found = read_folder(path, nuclei=nuclei)
+def _read_folder(
+    path: PathLike, nuclei: bool, barcodes: PathLike | None, ambiguous: bool
+) -> AnnData:
+    found = read_folder(path, nuclei, barcodes)
     names = ["spliced", "unspliced", *["ambiguous"] * ambiguous]
     layers = {name: as_counts(found.layers[name]) for name in names}
     check_signal(layers["spliced"], layers["unspliced"], path)
