@@ -81,8 +81,9 @@ def test_branches_and_classes_label_the_rows(tmp_path):
         drivers=ranked(by="branch"),
         classes={"Neurogenesis": ["neuro", "AXON"]},
     )
-    assert result(adata)["branch"].tolist() == ["up", "up", "down"]
-    assert result(adata)["class"].tolist() == ["Neurogenesis", "Neurogenesis", "other"]
+    table = result(adata, "branch_enrichment")
+    assert table["branch"].tolist() == ["up", "up", "down"]
+    assert table["class"].tolist() == ["Neurogenesis", "Neurogenesis", "other"]
 
 
 @pytest.mark.parametrize(

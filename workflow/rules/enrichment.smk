@@ -29,7 +29,7 @@ use rule enrichment as branch_enrichment with:
         expression="results/{dataset}/expression.h5ad",
         gene_sets=gene_sets_input,
     output:
-        enrichment="results/{dataset}/{method}/branch_enrichment.tsv",
-        enrichment_map="results/{dataset}/{method}/branch_enrichment_map.tsv",
+        branch_enrichment="results/{dataset}/{method}/branch_enrichment.tsv",
+        branch_enrichment_map="results/{dataset}/{method}/branch_enrichment_map.tsv",
     log:
         "logs/{dataset}/{method}/branch_enrichment.log",

@@ -37,7 +37,7 @@ def drivers(
     `veloflow.branches`, genes are ranked along each branch's pseudotime instead.
     `transcription_factors`, a file or the names, adds the column `transcription_factor`.
 
-    Writes `uns["veloflow"]["drivers"]`.
+    Writes `drivers` or `branch_drivers` in `uns["veloflow"]`.
     """
     expression = adata.raw or adata
     if branches is None:
@@ -67,7 +67,7 @@ def drivers(
         factors = expression.var_names[is_listed(expression.var, names, source)]
         table["transcription_factor"] = table["gene"].isin(factors)
     table["trust"] = fields.require(adata, "verdict", "velocity")["trust"]
-    fields.record(adata)["drivers"] = table
+    fields.record(adata)["drivers" if branches is None else "branch_drivers"] = table
     return table
 
 

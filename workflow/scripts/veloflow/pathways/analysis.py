@@ -37,10 +37,11 @@ def enrichment(
 ) -> pd.DataFrame:
     """The gene sets, from GMT files, that are enriched in each lineage's top drivers.
 
-    `drivers` is a table from `veloflow.drivers`, by lineage or by branch; the last one computed by
-    default. Its genes are the background. Returns the significant sets, best first.
+    `drivers` is a table from `veloflow.drivers`, by lineage or by branch; by default the last one
+    by lineage. Its genes are the background. Returns the significant sets, best first.
 
-    Writes `enrichment`, `enrichment_map` and `gene_set_overlap` in `uns["veloflow"]`.
+    Writes `enrichment`, `enrichment_map` and `gene_set_overlap` in `uns["veloflow"]`; for
+    branches, `branch_enrichment` and `branch_enrichment_map`.
     """
     if test not in TESTS:
         raise InputError(f"There is no enrichment test {test!r}. {did_you_mean(test, TESTS)}")
@@ -76,11 +77,10 @@ def enrichment(
             maps.append(links.assign(**label))
 
     result = _stack(tables, [by, *_COLUMNS.split(), "trust"])
-    fields.record(adata).update(
-        enrichment=result,
-        enrichment_map=_stack(maps, [by, *_LINK_COLUMNS.split(), "trust"]),
-        gene_set_overlap=library.overlap,
-    )
+    record, key = fields.record(adata), "branch_enrichment" if by == "branch" else "enrichment"
+    record[key] = result
+    record[f"{key}_map"] = _stack(maps, [by, *_LINK_COLUMNS.split(), "trust"])
+    record["gene_set_overlap"] = library.overlap
     return result
 
 

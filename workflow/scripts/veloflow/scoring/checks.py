@@ -26,6 +26,8 @@ def check_direction(
 
     `time_order` lists the times, earliest first, where their names do not give the order.
     Returns a row per check and measure: its `value`, the one `expected` by chance, and a `reading`.
+
+    Writes `uns["veloflow"]["checks"]`.
     """
     trust = fields.require(adata, "verdict", "velocity")["trust"]
     rows = []
@@ -33,7 +35,9 @@ def check_direction(
         rows += _root_rows(adata, str(root))
     if sampling_time is not None:
         rows += _time_rows(adata, sampling_time, time_order)
-    return pd.DataFrame(rows, columns=_COLUMNS).assign(trust=trust)
+    table = pd.DataFrame(rows, columns=_COLUMNS).astype({"agrees": "boolean"}).assign(trust=trust)
+    fields.record(adata)["checks"] = table
+    return table
 
 
 def _row(check: str, measure: str, value: float, expected: float, says: str) -> tuple[object, ...]:
