@@ -21,11 +21,21 @@ rule check_input:
         "../scripts/check_input.py"
 
 
+rule first_check:
+    input:
+        facts="results/{dataset}/check.json",
+    output:
+        marker=touch("results/{dataset}/.checked"),
+    wildcard_constraints:
+        dataset=never_checked(),
+    localrule: True
+
+
 rule merge_samples:
     input:
         counts=sample_counts,
         barcodes=lambda w: list(sample_barcodes(w).values()),
-        checked=ancient("results/{dataset}/check.json"),
+        checked=CHECKED,
     output:
         counts="results/{dataset}/counts.h5ad",
     log:

@@ -1,6 +1,17 @@
 # Which files a data set starts from, and which it ends with.
 
+import re
 from types import SimpleNamespace
+
+# An input of each data set's first jobs, so that they wait for the check. Once it exists, no rule
+# makes it: Snakemake overlooks changed settings in all jobs downstream of a job that reruns, even
+# through ancient(), and without ancient() each new check would retrain.
+CHECKED = ancient("results/{dataset}/.checked")
+
+
+def never_checked():
+    names = [name for name in DATASETS if not Path(f"results/{name}/.checked").exists()]
+    return "|".join(map(re.escape, names)) or "(?!)"
 
 
 def counts_of(name):
