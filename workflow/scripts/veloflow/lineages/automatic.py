@@ -12,6 +12,8 @@ from veloflow.lineages.tracing import Route, Tracing
 _PERSISTENCE = 3.0
 # A state is on the way to an end whose odds are at least this share of its best end's.
 _SHARED = 0.3
+# What a step across the flow adds to the first estimate of pseudotime, per unit of length.
+_SIDEWAYS = 0.1
 
 
 def trace(field: Field, seed: int) -> Tracing:
@@ -19,6 +21,9 @@ def trace(field: Field, seed: int) -> Tracing:
     skeleton = find_skeleton(states)
     to_end = _affinity(states, skeleton.height, skeleton.roots, skeleton.ends)
     from_root = _affinity(states, -skeleton.height, skeleton.ends, skeleton.roots)
+    # Unlike the height, this cannot fold back where arrows near a tip point the wrong way.
+    stride = abs(skeleton.height - skeleton.height[:, None]) * (states.contact > 0)
+    travelled = dijkstra(stride + _SIDEWAYS * states.length)
     routes, fits = [], []
     for leaving, root in zip(from_root.T, skeleton.roots, strict=True):
         for reaching, end in zip(to_end.T, skeleton.ends, strict=True):
@@ -26,8 +31,8 @@ def trace(field: Field, seed: int) -> Tracing:
             if max(reaching[root], leaving[end]) < _SHARED or (fit >= _SHARED).sum() < 2:
                 continue
             cells = np.flatnonzero(fit[states.of_cell] >= _SHARED)
-            travelled = dijkstra(states.length, indices=root)[states.of_cell[cells]]
-            routes.append(Route(cells, open_progress(field.points[cells], travelled)))
+            rough = travelled[root, states.of_cell[cells]]
+            routes.append(Route(cells, open_progress(field.points[cells], rough)))
             fits.append(fit * (fit >= _SHARED))
     for loop in skeleton.loops:
         phase = np.full(len(states.contact), -1.0)

@@ -24,7 +24,7 @@ def branches(adata: AnnData, *, resolution: float | None = None, seed: int = 0) 
     With a `resolution`, branches are Louvain clusters of the velocity graph, as in the DeepVelo
     paper. Each is named after its last cell type, and its pseudotime runs from 0 to 1.
 
-    Writes `obs.branch` and `obs.branch_pseudotime`.
+    Writes `obs.branch`, `obs.branch_pseudotime` and `uns["veloflow"]["branches"]`.
     """
     if resolution is not None and not resolution > 0:
         raise InputError(f"The resolution of branches must be above 0, not {resolution}.")
@@ -43,7 +43,8 @@ def branches(adata: AnnData, *, resolution: float | None = None, seed: int = 0) 
     by_cell = table.set_index("cell")
     adata.obs["branch"] = by_cell["branch"].astype("category")
     adata.obs["branch_pseudotime"] = by_cell["pseudotime"]
-    return table.assign(trust=trust)
+    fields.record(adata)["branches"] = table = table.assign(trust=trust)
+    return table
 
 
 def _unshared(field: Field, seed: int) -> list[Route]:

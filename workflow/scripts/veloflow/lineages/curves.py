@@ -11,7 +11,7 @@ _VERTICES = 200
 _BLOCK = 8192
 _ROUNDS = 10
 _TOLERANCE = 0.001
-_SUPPLE = 10
+_SUPPLE = 8
 _HARMONICS = 3
 
 
@@ -78,10 +78,7 @@ def principal_curve(points: np.ndarray) -> Curve:
 
 def open_progress(points: np.ndarray, rough: np.ndarray) -> np.ndarray:
     """Refine a rough order. More rounds would let the curve wander within a thick cloud."""
-    progress = unit_range(rough)
-    for _ in range(2):
-        progress = project(points, smooth(progress, points, _SUPPLE)).progress
-    return progress
+    return project(points, smooth(unit_range(rough), points, _SUPPLE)).progress
 
 
 def closed_progress(points: np.ndarray, rough: np.ndarray) -> np.ndarray:

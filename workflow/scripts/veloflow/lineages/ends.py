@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra, laplacian
 from veloflow.lineages.loops import Loop, find_loops, way_back
 from veloflow.lineages.states import States, find_states, velocity_field
 
-# A branch counts from this share of the longest trajectory, and never below the cells' blur.
+# A branch counts from this share of the longest trajectory, and never below the noise.
 _SMALLEST_BRANCH = 0.1
 # A step within 60 degrees of the flow is free.
 _FREE_COSINE = 0.5
@@ -51,12 +51,12 @@ def find_skeleton(states: States) -> Skeleton:
     for loop in loops:
         on_loop[loop.states] = True
         within = np.ix_(loop.states, loop.states)
-        rise[within], length[within], contact[within] = 0, 1e-6 * states.blur, contact.max()
+        rise[within], length[within], contact[within] = 0, 1e-6, contact.max()
     height = np.linalg.lstsq(laplacian(contact), (contact * rise).sum(0))[0]
 
     count, part = connected_components(contact > 0)
     parts = [np.flatnonzero(part == number) for number in range(count)]
-    scale = max(states.blur, _SMALLEST_BRANCH * max(np.ptp(height[some]) for some in parts))
+    scale = max(1, _SMALLEST_BRANCH * max(np.ptp(height[some]) for some in parts))
     roots, ends = [], []
     for some in parts:
         if np.ptp(height[some]) > scale:
@@ -84,7 +84,7 @@ def _tips(
         (roots, ends[0], -height, _ROOT_MARGIN),
     ):
         toil = length - (level - level[:, None]) / _FREE_COSINE
-        escape = dijkstra(np.where(length > 0, toil.clip(1e-6 * scale), 0))
+        escape = dijkstra(np.where(length > 0, toil.clip(1e-6), 0))
         downstream = level - level[origin] > 2 * scale
         while True:
             apart = distance[:, paths].min(1) > scale / 2

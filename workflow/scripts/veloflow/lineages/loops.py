@@ -10,7 +10,7 @@ from veloflow.lineages.states import States
 # Of a loop's length, the share that must go with the flow, and the share that is its thickness.
 _ALIGNMENT = 0.4
 _THICKNESS = 0.1
-# Shorter loops, in units of the distance between neighbouring cells, are eddies of noise.
+# Shorter loops are eddies of noise.
 _SHORTEST = 3.0
 
 
@@ -37,7 +37,7 @@ def find_loops(states: States) -> list[Loop]:
     while ring := _strongest_ring(states, states.length * np.outer(free, free)):
         steps = states.distance[ring, np.roll(ring, -1)]
         away = states.distance[:, ring]
-        radius = max(states.blur / 2, _THICKNESS * steps.sum())
+        radius = max(0.5, _THICKNESS * steps.sum())
         beside = np.flatnonzero(free & (away.min(1) < radius))
         phase = (np.cumsum(steps) - steps) / steps.sum()
         loops.append(Loop(beside, phase[away[beside].argmin(1)]))
@@ -53,7 +53,7 @@ def _strongest_ring(states: States, length: np.ndarray) -> list[int]:
     for state in np.argsort(depth)[len(starts) :]:
         height[state] = height[parent[state]] + states.rise[parent[state], state]
     circulation = (height[:, None] + states.rise - height) * (length > 0)
-    enough = max(_ALIGNMENT * _SHORTEST * states.blur, _THICKNESS * depth.max())
+    enough = max(_ALIGNMENT * _SHORTEST, _THICKNESS * depth.max())
     sources, targets = np.nonzero(circulation > enough)
     for pair in np.argsort(-circulation[sources, targets]):
         back, on = way_back(parent, sources[pair]), way_back(parent, targets[pair])
@@ -61,6 +61,6 @@ def _strongest_ring(states: States, length: np.ndarray) -> list[int]:
         ring = back[: len(back) - shared + 1][::-1] + on[: len(on) - shared]
         around = length[ring, np.roll(ring, -1)].sum()
         aligned = circulation[sources[pair], targets[pair]] > _ALIGNMENT * around
-        if aligned and around > _SHORTEST * states.blur:
+        if aligned and around > _SHORTEST:
             return ring
     return []

@@ -16,7 +16,7 @@ _CELLS_PER_STATE = 12
 _MOST_STATES = 300
 _CELLS_TO_FIT = 20_000
 # Shares of the contact that the weaker-joined of two states has with its best partner.
-_FIRM_CONTACT = 0.3
+_FIRM_CONTACT = 0.1
 _BRIDGE_CONTACT = 0.02
 _WIDEST_GAP = 2.5
 
@@ -34,19 +34,19 @@ class Field:
 class States:
     """The square matrices are states x states.
 
+    The unit of length is the usual radius of a cell's neighbourhood. Smaller shapes are noise.
+
     Attributes:
         of_cell: The state of each cell.
         contact: How many neighbour pairs join two states, relative to their sizes, or 0.
         distance: The straight distance between two centres.
         rise: For states in contact, how much of that distance goes with the flow.
-        blur: The usual distance between neighbouring cells, below which shapes are noise.
     """
 
     of_cell: np.ndarray
     contact: np.ndarray
     distance: np.ndarray
     rise: np.ndarray
-    blur: float
 
     @property
     def length(self) -> np.ndarray:
@@ -93,12 +93,12 @@ def find_states(field: Field, seed: int) -> States:
     speed = np.linalg.norm(field.arrows, axis=1, keepdims=True)
     pace = np.minimum(speed / (np.quantile(speed, 0.75) / 2 or 1), 1)
     flow = members @ (unit(field.arrows) * pace) / sizes[:, None]
-    steps = centres[None] - centres[:, None]
+    blur = np.median(np.linalg.norm(field.points[field.near[:, -1]] - field.points, axis=1))
+    steps = (centres[None] - centres[:, None]) / (blur or 1)
     distance = np.linalg.norm(steps, axis=2)
     rise = (steps * (flow[None] + flow[:, None])).sum(2) / 2
-    blur = np.median(np.linalg.norm(field.points[field.near[:, -1]] - field.points, axis=1))
-    _close_gaps(contact, distance, (distance < _WIDEST_GAP * blur) & (rise > distance / 2))
-    return States(of_cell, contact, distance, rise * (contact > 0), float(blur))
+    _close_gaps(contact, distance, (distance < _WIDEST_GAP) & (rise > distance / 2))
+    return States(of_cell, contact, distance, rise * (contact > 0))
 
 
 def _contact(pairs: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -102,11 +102,11 @@ def tabulate(
 
 
 def _outer_types(route: Route, cell_types: np.ndarray | None) -> tuple[str, str]:
-    """The commonest cell type among a route's first cells, and among its last."""
+    """The commonest type among a route's first cells and among its last; for a loop, among all."""
     if cell_types is None:
         return "", ""
     types = pd.Series(cell_types[route.cells[np.argsort(route.pseudotime, kind="stable")]])
-    count = int(np.clip(_END_SHARE * len(types), 1, 30))
+    count = len(types) if route.closed else int(np.clip(_END_SHARE * len(types), 1, 30))
     return types.head(count).mode()[0], types.tail(count).mode()[0]
 
 

@@ -102,6 +102,7 @@ def regulators(
             )
         rankings.append(_ranking(found, factors).assign(trajectory=name))
         networks.append(_network(found, factors, targets).assign(trajectory=name))
+    fields.record(adata).setdefault("settings", {})["regulators"] = {"method": method}
     fields.record(adata).update(
         regulators=stack(rankings, _RANKING).assign(trust=trust),
         network=stack(networks, _NETWORK).assign(trust=trust),
