@@ -9,9 +9,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "read_counts": "counts",
     "preprocess": "preprocessing",
-    "velocity": "kinetics",
-    "rates": "kinetics",
-    "verdict": "trust",
+    "velocity": "estimation",
+    "rates": "kinetics.models",
     "project": "flow",
     "scores": "scoring",
     "trajectories": "lineages",

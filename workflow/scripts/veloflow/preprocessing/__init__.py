@@ -1,0 +1,5 @@
+"""From raw counts to smoothed layers, a neighbour graph, clusters and an embedding."""
+
+from veloflow.preprocessing.stage import preprocess, smoothed_layers
+
+__all__ = ["preprocess", "smoothed_layers"]
