@@ -16,6 +16,7 @@ dependencies:
   - scikit-learn=1.9.1
   - matplotlib-base=3.11.2
   - jinja2=3.1.6
+  - networkx=3.7
   - python-igraph=1.0.0
   - petsc4py=3.26.0
   - slepc4py=3.26.0

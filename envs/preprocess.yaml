@@ -7,6 +7,7 @@ dependencies:
   - scipy=1.16
   - anndata=0.13.4
   - numba=0.68.0
+  - scikit-learn=1.9.1
   - scanpy=1.12.4
   - scvelo=0.3.4
   - python-igraph=1.0.0

@@ -12,3 +12,4 @@ dependencies:
       - kb-python==0.30.2
       - pysam==0.24.1
       - oxbow==0.8.2
+      - pyarrow==27.0.0

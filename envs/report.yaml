@@ -8,6 +8,7 @@ dependencies:
   - anndata=0.13.4
   - matplotlib-base=3.11.2
   - jinja2=3.1.6
+  - networkx=3.7
   - pip
   - pip:
       - plotly==7.3.0

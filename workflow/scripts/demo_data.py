@@ -7,6 +7,6 @@ with job(snakemake):
     from veloflow.simulation.gene_lists import write_gene_lists
     from veloflow.simulation.reads import write_demo_reads
 
-    adata = simulate(topology="tree", cells=900, genes=300, lineages=3, seed=0)
+    adata = simulate(topology="tree", cells=900, genes=500, lineages=3, seed=0)
     write_gene_lists(adata.var, snakemake.output.gene_sets, snakemake.output.transcription_factors)
     write_demo_reads(adata, Path(snakemake.output.bam).parent)
