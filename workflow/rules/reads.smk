@@ -1,7 +1,7 @@
 rule check_reads:
     input:
         files=read_files,
-        checked=ancient("results/{dataset}/check.json"),
+        checked=CHECKED,
     output:
         facts="results/{dataset}/samples/{sample}/check.json",
     log:
@@ -25,7 +25,7 @@ rule count_reads:
     input:
         files=read_files,
         kb_index=index_input,
-        checked=ancient("results/{dataset}/samples/{sample}/check.json"),
+        checked="results/{dataset}/samples/{sample}/check.json",
     output:
         counts="results/{dataset}/samples/{sample}/counts.h5ad",
         quality="results/{dataset}/samples/{sample}/qc.json",

@@ -1,4 +1,4 @@
-"""The files and settings of a sample that starts from reads."""
+# The files and settings of a sample that starts from reads.
 
 import hashlib
 from contextlib import suppress

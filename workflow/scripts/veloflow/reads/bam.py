@@ -1,8 +1,9 @@
 """Reading a BAM file in parts that threads can share. Nothing is written beside it."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from pathlib import Path
 
@@ -14,9 +15,12 @@ import pysam
 
 from veloflow.errors import InputError
 from veloflow.files import PathLike
+from veloflow.reads.bam_header import BehindHeader, plain_header
 
 BATCH_READS = 1 << 17
 SAMPLED_READS = 100_000
+UNINDEXED_HEAD = 2_000_000
+INDEX_WINDOW = 1 << 14
 PAIRED, UNMAPPED, REVERSE, FIRST_MATE, NOT_PRIMARY = 0x1, 0x4, 0x10, 0x40, 0x900
 OTHER_TAGS = {"XC": "XM", "CR": "UR", "CB": "UB", "BC": "U8"}
 
@@ -29,8 +33,10 @@ class Bam:
     lengths: dict[str, int]
     barcode_tag: str
     umi_tag: str
+    header: bytes
     start: int  # virtual offset of the first record
     indexed_records: int | None
+    index: str | None = None  # unless it lies beside the file
 
     @property
     def chemistry(self) -> str:
@@ -40,38 +46,51 @@ class Bam:
         """Ranges that cover the file, cut near each (contig, position) if there is an index."""
         cuts = {self.start, self.path.stat().st_size << 16}
         if self.indexed_records is not None:
-            with pysam.AlignmentFile(str(self.path)) as file:
-                for contig, position in places:
-                    try:
+            try:
+                with pysam.AlignmentFile(str(self.path), index_filename=self.index) as file:
+                    # Within a window of the index, a position is found only by reading up to it.
+                    for contig, position in {(c, p - p % INDEX_WINDOW) for c, p in places}:
                         if next(file.fetch(tid=contig, start=position), None) is not None:
                             cuts.add(file.tell())
-                    except OSError as error:
-                        raise self.damaged(error) from None
+            except OSError:
+                raise self.damaged("the index leads to no read") from None
         return list(pairwise(sorted(cuts)))
 
     def batches(
         self, part: Part, fields: Sequence[str], limit: int | None = None
     ) -> Iterator[pa.RecordBatch]:
-        """The fields, and NH, barcode and umi. A missing barcode or UMI is an empty string."""
+        """The fields, with rname as a number, and NH, barcode and umi. Missing text is ""."""
         tags = [("NH", "i"), (self.barcode_tag, "Z"), (self.umi_tag, "Z")]
-        scanner = oxbow.from_bam(self.path, fields=list(fields), tag_defs=tags).scanner()
         size = min(limit or BATCH_READS, BATCH_READS)
-        try:
-            stream = scanner.scan_virtual_ranges([part], batch_size=size, limit=limit)
-            # Read through pyarrow, which lets other threads run meanwhile.
-            for batch in pa.RecordBatchReader.from_stream(stream):
-                hits, barcode, umi = batch["tags"].flatten()
-                yield pa.record_batch(
-                    {name: batch[name] for name in fields}
-                    | {"NH": hits.fill_null(1), "barcode": _text(barcode), "umi": _text(umi)}
-                )
-        except (pa.ArrowException, OSError, ValueError) as error:
-            raise self.damaged(error) from None
+        shifted = tuple(offset + (len(self.header) << 16) for offset in part)
+        with io.BufferedReader(BehindHeader(self.header, self.path)) as file:
+            try:
+                scanner = oxbow.from_bam(lambda: file, fields=list(fields), tag_defs=tags).scanner()
+                stream = scanner.scan_virtual_ranges([shifted], batch_size=size, limit=limit)
+                # Read through pyarrow, which lets other threads run meanwhile.
+                for batch in pa.RecordBatchReader.from_stream(stream):
+                    yield _flatten(batch)
+            except (pa.ArrowException, OSError, ValueError) as error:
+                raise self.damaged(error) from None
 
     def sample(self, parts: Sequence[Part], fields: Sequence[str]) -> pa.RecordBatch:
-        """The first reads of every part, in the file's order."""
-        limit = SAMPLED_READS // len(parts) + 1
-        return pa.concat_batches([b for part in parts for b in self.batches(part, fields, limit)])
+        """The first reads of every part. A single part is read further, to reach more genes."""
+        limit = SAMPLED_READS // len(parts) + 1 if len(parts) > 1 else UNINDEXED_HEAD
+        reads = pa.concat_batches([b for part in parts for b in self.batches(part, fields, limit)])
+        return reads.take(np.arange(0, len(reads), max(len(reads) // SAMPLED_READS, 1)))
+
+    def indexed_in(self, folder: PathLike, threads: int) -> "Bam":
+        """The same file, with an index that is made in `folder`."""
+        index = os.path.join(folder, "reads.csi")
+        try:
+            pysam.index("-c", "-@", str(threads - 1), "-o", index, str(self.path.resolve()))
+        except pysam.SamtoolsError as error:
+            raise InputError(
+                f"{self.path} is damaged or not sorted by position ({error.value.strip()}). "
+                "Copy it again, or sort it with samtools sort."
+            ) from None
+        with pysam.AlignmentFile(str(self.path), index_filename=index) as file:
+            return replace(self, indexed_records=file.mapped + file.unmapped, index=index)
 
     def check_complete(self, records: int) -> None:
         if self.indexed_records not in (None, records):
@@ -82,6 +101,15 @@ class Bam:
             f"{self.path} is damaged, or its index belongs to another file ({cause}). "
             "Copy it again, and make its index anew with samtools index."
         )
+
+
+def _flatten(batch: pa.RecordBatch) -> pa.RecordBatch:
+    columns = dict(zip(batch.column_names, batch.columns, strict=True))
+    hits, barcode, umi = columns.pop("tags").flatten()
+    if (names := columns.get("rname")) is not None:
+        columns["rname"] = names.dictionary.cast(pa.int32()).take(names.indices).fill_null(-1)
+    tags = {"NH": hits.fill_null(1), "barcode": _text(barcode), "umi": _text(umi)}
+    return pa.record_batch(columns | tags)
 
 
 def _text(tag: pa.Array) -> pa.Array:
@@ -120,7 +148,8 @@ def open_bam(path: PathLike, barcode_tag: str = "CB", umi_tag: str = "UB") -> Ba
             f"{path} is not sorted by position (its header says {order!r}). "
             "Sort it with samtools sort."
         )
-    return Bam(Path(path), lengths, barcode_tag, umi_tag, start, records)
+    header = plain_header(list(lengths.values()))
+    return Bam(Path(path), lengths, barcode_tag, umi_tag, header, start, records)
 
 
 def check_tags(bam: Bam, sample: pa.RecordBatch) -> None:

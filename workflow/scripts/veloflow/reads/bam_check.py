@@ -1,11 +1,9 @@
 """The check of a BAM file against its annotation, on a sample of its reads."""
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from veloflow.errors import InputError
 from veloflow.files import PathLike
@@ -15,8 +13,6 @@ from veloflow.reads.evidence import decide_strand, require_unspliced
 from veloflow.reads.gtf import read_gtf
 from veloflow.reads.matching import FIELDS, NO_GENE, Matches, match_reads
 from veloflow.reads.models import NO_REPEATS, Models, build_models
-
-logger = logging.getLogger(__name__)
 
 PARTS = 128
 FEWEST_JUNCTION_READS = 30
@@ -39,21 +35,21 @@ def check_bam(
 ) -> CheckedBam:
     """Finds the strand, or refuses the file with the cause."""
     file = bam.path
-    if bam.indexed_records is None:
-        logger.info("%s has no index, so one thread reads it. samtools index makes one.", file)
     annotation = read_gtf(gtf)
     models = build_models(annotation, bam.lengths, file)
     chosen = np.unique(np.linspace(0, len(models.gene) - 1, PARTS).astype(int))
     starts = models.edges[models.first_edge[chosen]] - 1
-    parts = bam.parts(zip(models.contig[chosen].tolist(), starts.tolist(), strict=True))
+    places = list(zip(models.contig[chosen].tolist(), starts.tolist(), strict=True))
+    # The mitochondrial genome has few genes but many reads, and so needs a part of its own.
+    places += [(contig, 0) for contig in np.unique(models.contig)[:PARTS].tolist()]
+    parts = bam.parts(places)
 
     sample = bam.sample(parts, FIELDS)
     check_tags(bam, sample)
     check_barcodes(sample["barcode"].filter(is_tagged(sample)).to_pandas(), barcodes)
     nobody, unused = np.zeros(len(sample), bool), np.zeros(len(models.model_of_exon), bool)
-    contigs = pa.array(list(bam.lengths))
     matches = {
-        way: match_reads(sample, contigs, way, models, NO_REPEATS, nobody, unused)
+        way: match_reads(sample, way, models, NO_REPEATS, nobody, unused)
         for way in ("forward", "reverse", "unstranded")
     }
     _check_build(matches["unstranded"], file, gtf)
@@ -80,7 +76,7 @@ def _check_build(matches: Matches, bam: PathLike, gtf: PathLike) -> None:
     if (matches.read_class == NO_GENE).all():
         raise InputError(
             f"None of the reads sampled from {bam} lies in a gene of {gtf}. "
-            "Give the GTF of the genome build that the reads were aligned to."
+            "Give the whole GTF of the genome build that the reads were aligned to."
         )
     known = matches.read_class[matches.gapped & (matches.read_class != NO_GENE)] >= 0
     if len(known) >= FEWEST_JUNCTION_READS and known.mean() < LEAST_KNOWN_JUNCTIONS:

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from scipy import sparse
 
 from veloflow.files import PathLike
@@ -32,7 +31,6 @@ def count_bam(
     repeats = read_repeats(repeat_mask, bam.lengths, bam.path) if repeat_mask else NO_REPEATS
     listed = read_barcodes(checked.barcodes) if checked.barcodes else []
     molecules = Molecules(models, listed)
-    contigs = pa.array(list(bam.lengths))
 
     def gather(part: Part) -> np.ndarray:
         tally = np.zeros(3, np.int64)
@@ -40,11 +38,11 @@ def count_bam(
             barcodes = np.where(is_tagged(reads), molecules.number(reads["barcode"]), -1)
             in_cell = (barcodes >= 0) & (barcodes < (len(listed) or np.inf))
             matches = match_reads(
-                reads, contigs, checked.strand, models, repeats, in_cell, molecules.validated
+                reads, checked.strand, models, repeats, in_cell, molecules.validated
             )
             molecules.add(barcodes, reads["umi"], matches)
             primary = np.count_nonzero(reads["flag"].to_numpy() & NOT_PRIMARY == 0)
-            tally += len(reads), primary, np.count_nonzero(matches.read_class >= 0)
+            tally += np.array([len(reads), primary, np.count_nonzero(matches.read_class >= 0)])
         return tally
 
     logger.info("Counting %s on the %s strand", bam.path, checked.strand)

@@ -22,7 +22,7 @@ def read_records(path: PathLike) -> Iterator[pa.Array]:
         offsets, text = as_bytes(lines)
         lengths = np.diff(offsets)
         # Empty lines may end the file.
-        filled = np.flatnonzero(lengths > len("\r\n"))
+        filled = np.flatnonzero(text[offsets[:-1]] > ord(" "))
         count = filled[-1] // 4 + 1 if len(filled) else 0
         whole = min(count, len(lines) // 4)
         first, length = (v[: 4 * whole].reshape(-1, 4) for v in (text[offsets[:-1]], lengths))
@@ -69,7 +69,7 @@ def reverse_complement(reads: pa.Array) -> pa.Array:
 
 def create_gzip(path: PathLike) -> BinaryIO:
     """A file to write to, in the BGZF form of gzip at its fastest level."""
-    return cast(BinaryIO, pysam.BGZFile(str(path), "wb1", None))
+    return cast(BinaryIO, pysam.BGZFile(str(path), "wb1", None))  # type: ignore[arg-type]
 
 
 def write_reads(file: BinaryIO, reads: pa.Array) -> None:

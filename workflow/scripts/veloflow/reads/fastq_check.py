@@ -91,6 +91,9 @@ def check_fastq(
 
 
 def _sample(paths: list[PathLike], count: int) -> _Lane:
+    for path in paths:
+        if str(path).endswith((".bz2", ".lz4", ".zst")):
+            raise InputError(f"kallisto cannot read {path}. Unpack it, or pack it with gzip.")
     names, reads = zip(*(read_head(path, count) for path in paths), strict=True)
     lengths = [int(np.median(pc.binary_length(file).to_numpy())) for file in reads]
     lane = _Lane(paths, list(reads), lengths, names[0])
@@ -128,7 +131,7 @@ def _arrange(chemistry: Chemistry, lanes: list[_Lane]) -> tuple[list[float], lis
     if not all(options):
         raise InputError(
             f"{chemistry.name} has {chemistry.files} files for each lane. "
-            "Give the third as fastq_3 in the sample sheet."
+            f"Give the last as fastq_{chemistry.files} in the sample sheet."
         )
     every = [option for own in options for option in own]
     if chemistry.on_list is not None:

@@ -15,7 +15,7 @@ from veloflow.downloads import download
 from veloflow.errors import InputError
 from veloflow.files import PathLike
 from veloflow.reads.gtf import Annotation, place_transcripts, read_gtf
-from veloflow.reads.kb import INDEX_FILES, run_kb
+from veloflow.reads.kb import INDEX_FILES, run_kallisto, run_kb
 
 logger = logging.getLogger(__name__)
 
@@ -41,8 +41,12 @@ def build_index(
         _write_plain_gtf(annotation, exons, work / "genes.gtf")
         (work / "index").mkdir()
         logger.info("Indexing %d genes", exons["gene"].nunique())
-        options = ["-f1", "cdna.fa", "-f2", "nascent.fa", genome.name, "genes.gtf"]
-        run_kb("ref", options, work, [f"index/{file}" for file in INDEX_FILES.values()], threads)
+        index, *lists = (f"index/{file}" for file in INDEX_FILES.values())
+        # kb only cuts out the sequences: its own call of kallisto breaks on a comma in the path.
+        options = ["-i", "NONE", "-f1", "cdna.fa", "-f2", "nascent.fa", genome.name, "genes.gtf"]
+        run_kb("ref", options, work, lists, threads)
+        options = ["-i", index, "-d", genome.name, "-T", "indexing", "cdna.fa", "nascent.fa"]
+        run_kallisto(["index", "-t", threads, *options], work, [index])
         _publish(work / "index", folder)
 
 

@@ -14,20 +14,26 @@ logger = logging.getLogger(__name__)
 INDEX_FILES = {"-i": "index.idx", "-g": "t2g.txt", "-c1": "cdna.txt", "-c2": "nascent.txt"}
 
 
-def run(command: Sequence[object], folder: Path, expected: Sequence[str]) -> None:
-    """Runs in `folder`, so that the command needs no path with a space, which would break kb.
-
-    Success is judged by the `expected` files: kallisto exits with 1 where merely nothing maps.
-    """
+def _run(command: Sequence[object], folder: Path, expected: Sequence[str]) -> None:
+    """Runs in `folder`, so that the command needs no path with a space, which would break kb."""
     words = list(map(str, command))
     done = subprocess.run(
         words, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
     )
     logger.debug("%s\n%s", " ".join(words), done.stdout)
-    failed = done.returncode < 0 or "An exception occurred" in done.stdout
+    # kallisto also exits with 1 where merely nothing maps, which the caller words better.
+    failed = done.returncode and "no reads pseudoaligned" not in done.stdout
+    failed = failed or "An exception occurred" in done.stdout
     if failed or not all((folder / name).exists() for name in expected):
         last = (done.stdout.strip().splitlines() or [f"exit status {done.returncode}"])[-1]
         raise RuntimeError(f"kb failed, perhaps for lack of memory or disk space: {last}")
+
+
+def run_kallisto(words: Sequence[object], folder: Path, expected: Sequence[str]) -> None:
+    """The kallisto that comes with kb."""
+    from kb_python.config import get_kallisto_binary_path
+
+    _run([get_kallisto_binary_path(), *words], folder, expected)
 
 
 def run_kb(
@@ -36,7 +42,7 @@ def run_kb(
     """`kb ref` or `kb count` in the nac workflow, on the index in `folder`/index."""
     files = [word for flag, name in INDEX_FILES.items() for word in (flag, f"index/{name}")]
     kb = [sys.executable, "-c", "from kb_python.main import main; main()"]
-    run([*kb, command, "--workflow=nac", "-t", threads, *files, *options], folder, expected)
+    _run([*kb, command, "--workflow=nac", "-t", threads, *files, *options], folder, expected)
 
 
 def check_index(folder: PathLike) -> None:

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numba import njit
 
 from veloflow.reads.bam import NOT_PRIMARY, REVERSE, UNMAPPED, is_first_mate
 from veloflow.reads.lines import as_bytes
 from veloflow.reads.models import BIN_BITS, Models, Repeats
 
-FIELDS = ("flag", "rname", "pos", "cigar")
+FIELDS = ("flag", "rname", "pos", "mapq", "cigar")
+CONFIDENT = 255
 FLANK = 5
 SPLICE_TOLERANCE = 6
 LONGEST_INDEL = 3
@@ -38,7 +38,6 @@ class Matches(NamedTuple):
 
 def match_reads(
     reads: pa.RecordBatch,
-    contigs: pa.Array,
     strand: str,
     models: Models,
     repeats: Repeats,
@@ -47,16 +46,20 @@ def match_reads(
 ) -> Matches:
     """Also marks in `validated` each intron whose boundary an ungapped witness read crosses."""
     flag = reads["flag"].to_numpy()
-    unique = (flag & (UNMAPPED | NOT_PRIMARY) == 0) & (reads["NH"].to_numpy() == 1)
-    names = reads["rname"]
-    contig = pc.index_in(names.dictionary, contigs).take(names.indices).fill_null(-1).to_numpy()
+    contig = reads["rname"].to_numpy()
+    # Cell Ranger trusts a read with several alignments if only one is in an exon. That would
+    # favour spliced molecules, but it saves the mitochondrial genes that have nuclear copies.
+    rescued = (reads["mapq"].fill_null(CONFIDENT).to_numpy() == CONFIDENT) & ~models.has_introns[
+        contig
+    ]
+    usable = (flag & (UNMAPPED | NOT_PRIMARY) == 0) & ((reads["NH"].to_numpy() == 1) | rescued)
     # Strand is that of read 2, which is the only one aligned in most libraries.
     minus = ((flag & REVERSE > 0) ^ is_first_mate(flag) ^ (strand == "reverse")).astype(np.int8)
     if strand == "unstranded":
         minus[:] = _EITHER_STRAND
     offsets, cigars = as_bytes(reads["cigar"])
     positions = reads["pos"].fill_null(0).to_numpy()
-    contig = np.where(unique, contig, -1)
+    contig = np.where(usable, contig, -1)
     return Matches(
         *_match(contig, positions, minus, offsets, cigars, models, repeats, witnesses, validated)
     )
@@ -67,7 +70,7 @@ def _cut_into_blocks(cigar: np.ndarray, position: int, blocks: np.ndarray) -> tu
     count, length, gapped, extend = 0, 0, False, False
     for character in cigar:
         if _ZERO <= character <= _NINE:
-            length = 10 * length + np.int64(character) - _ZERO
+            length = 10 * length + int(character - _ZERO)
             continue
         if character in (_M, _EQUAL, _X):
             if not extend:

@@ -31,6 +31,7 @@ class Models(NamedTuple):
     gene: np.ndarray
     minus: np.ndarray
     contig: np.ndarray
+    has_introns: np.ndarray  # per contig
     first_bin: np.ndarray  # per contig, and one more
     bin_offsets: np.ndarray
     bin_models: np.ndarray
@@ -81,6 +82,7 @@ def build_models(annotation: Annotation, lengths: Mapping[str, int], bam: PathLi
         gene=annotation.transcripts["gene"].to_numpy(np.int64)[kept],
         minus=minus[kept],
         contig=contig,
+        has_introns=np.isin(np.arange(len(lengths)), contig[np.diff(first_edge) > 2]),
         first_bin=first_bin,
         bin_offsets=np.r_[0, np.cumsum(np.bincount(bins, minlength=first_bin[-1]))],
         bin_models=model[np.argsort(bins, kind="stable")],

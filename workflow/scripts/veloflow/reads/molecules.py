@@ -97,7 +97,7 @@ def _unseen(
         umi = 0
         for index in range(umi_offsets[read], umi_offsets[read + 1]):
             # These bits of a letter are 0 to 3 for A, C, T and G, and 7 for N.
-            umi = 5 * umi + min(np.int64(umis[index]) >> 1 & 7, 4)
+            umi = 5 * umi + min(umis[index] >> 1 & 7, 4)
         key = barcodes[read] << UMI_BITS | umi & (1 << UMI_BITS) - 1
         digest = mix(class_hashes[read_class[read]], np.uint64(key))
         slot = digest >> np.uint64(64 - SEEN_BITS)

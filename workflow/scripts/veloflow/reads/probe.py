@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from kb_python.config import get_kallisto_binary_path
 
 from veloflow.errors import InputError
 from veloflow.reads.evidence import clear_strand, decide_strand, require_unspliced
 from veloflow.reads.fastq import create_gzip, reverse_complement, write_reads
-from veloflow.reads.kb import run
+from veloflow.reads.kb import run_kallisto
 from veloflow.reads.matrices import read_names, read_rows
 
 WHOLE_GENOME_GENES = 5000
@@ -28,8 +27,8 @@ def _map_both_ways(cdna: pa.Array, work: Path, threads: int) -> np.ndarray:
         for barcode, reads in (("AAAA", cdna), ("CCCC", reverse_complement(cdna))):
             write_reads(file, pc.binary_join_element_wise(barcode, reads, ""))
     options = ["-i", "index/index.idx", "-x", "0,0,2:0,2,4:0,4,0", "--fr-stranded", "-t", threads]
-    command = [get_kallisto_binary_path(), "bus", *options, "-o", "probe", "probe.fastq.gz"]
-    run(command, work, ["probe/run_info.json"])
+    command = ["bus", *options, "-o", "probe", "probe.fastq.gz"]
+    run_kallisto(command, work, ["probe/run_info.json"])
 
     bus = (work / "probe/output.bus").read_bytes()
     (comment_length,) = struct.unpack_from("<I", bus, 16)

@@ -1,5 +1,6 @@
 """A sample of the sheet on its way to counts: FASTQ by kb, and BAM by our counter or by kb."""
 
+import logging
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from veloflow.reads.bam import Bam
     from veloflow.reads.bam_check import CheckedBam
     from veloflow.reads.fastq_check import CheckedFastq
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,37 +60,45 @@ class Route:
             from veloflow.reads.bam_to_fastq import check_for_kb
 
             return {"technology": check_for_kb(*self._opened_bam()).technology}
-        return {"strand": self._checked_bam().strand}
+        return {"strand": self._checked_bam(*self._opened_bam()).strand}
 
     def count(self, scratch: PathLike, threads: int = 1) -> Sample:
-        """`scratch` is a folder for kb's working files, which is left empty."""
+        """`scratch` is a folder for working files, which is left empty."""
         Path(scratch).mkdir(parents=True, exist_ok=True)
-        if not self._uses_kb:
-            from veloflow.reads.bam_counter import count_bam
+        with TemporaryDirectory(dir=scratch) as work:
+            return (self._count_by_kb if self._uses_kb else self._count_alignments)(work, threads)
 
-            return count_bam(self._checked_bam(), repeat_mask=self.repeat_mask, threads=threads)
+    def _count_alignments(self, work: str, threads: int) -> Sample:
+        from veloflow.reads.bam_counter import count_bam
 
+        bam, barcodes = self._opened_bam()
+        # Only an index lets threads share the file; making one pays from three threads on.
+        if bam.indexed_records is None and threads > 2:
+            logger.info("%s has no index, so one is made first", bam.path)
+            bam = bam.indexed_in(work, threads)
+        checked = self._checked_bam(bam, barcodes)
+        return count_bam(checked, repeat_mask=self.repeat_mask, threads=threads)
+
+    def _count_by_kb(self, work: str, threads: int) -> Sample:
         from veloflow.reads.fastq_counter import count_fastq
 
-        index = self._required(self.index, "fasta and gtf, or index")
-        with TemporaryDirectory(dir=scratch) as work:
-            if self.bam is None:
-                checked, barcodes = self._checked_fastq(), self.barcodes
-            else:
-                from veloflow.reads.bam_to_fastq import bam_to_fastq
+        if self.bam is None:
+            checked, barcodes = self._checked_fastq(), self.barcodes
+        else:
+            from veloflow.reads.bam_to_fastq import bam_to_fastq
 
-                bam, barcodes = self._opened_bam()
-                checked = bam_to_fastq(bam, work, barcodes)
-            sample = count_fastq(
-                checked,
-                index,
-                scratch=work,
-                barcodes=barcodes,
-                strand=self.strand,
-                nuclei=self.nuclei,
-                min_mapping_rate=self.min_mapping_rate,
-                threads=threads,
-            )
+            bam, barcodes = self._opened_bam()
+            checked = bam_to_fastq(bam, work, barcodes)
+        sample = count_fastq(
+            checked,
+            self._required(self.index, "fasta and gtf, or index"),
+            scratch=work,
+            barcodes=barcodes,
+            strand=self.strand,
+            nuclei=self.nuclei,
+            min_mapping_rate=self.min_mapping_rate,
+            threads=threads,
+        )
         sample.quality["source"] = "fastq" if self.bam is None else "bam"
         return sample
 
@@ -108,10 +119,9 @@ class Route:
 
         return check_fastq(self.lanes, chemistry=self.chemistry, on_list=self.on_list)
 
-    def _checked_bam(self) -> "CheckedBam":
+    def _checked_bam(self, bam: "Bam", barcodes: PathLike | None) -> "CheckedBam":
         from veloflow.reads.bam_check import check_bam
 
-        bam, barcodes = self._opened_bam()
         return check_bam(
             bam, self._required(self.gtf, "gtf"), barcodes=barcodes, strand=self.strand
         )
