@@ -16,6 +16,7 @@ rule drivers:
         runtime=minutes(base=5, per_input_gb=5),
     params:
         along="fates",
+        settings=settings("drivers"),
         code=code("driver_genes"),
     script:
         "../scripts/drivers.py"
@@ -33,4 +34,5 @@ use rule drivers as branch_drivers with:
         "logs/{dataset}/{method}/branch_drivers.log",
     params:
         along="branches",
+        settings={},
         code=code("driver_genes"),

@@ -15,6 +15,7 @@ rule fates:
         runtime=minutes(base=5, per_input_gb=5),
     params:
         settings=settings("fates"),
+        seed=config["seed"],
         code=code("fate_mapping"),
     script:
         "../scripts/fates.py"

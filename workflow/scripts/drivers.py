@@ -13,5 +13,6 @@ with job(snakemake):
         adata,
         transcription_factors=next(iter(snakemake.input.transcription_factors), None),
         **{snakemake.params.along: read_table(snakemake.input.along)},
+        **snakemake.params.settings,
     )
     write_table(table, snakemake.output.table)

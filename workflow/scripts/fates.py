@@ -7,7 +7,8 @@ with job(snakemake):
     from veloflow.h5ad import read_h5ad
 
     adata = read_h5ad(snakemake.input.velocity)
-    write_table(fates(adata, **snakemake.params.settings), snakemake.output.table)
+    table = fates(adata, seed=snakemake.params.seed, **snakemake.params.settings)
+    write_table(table, snakemake.output.table)
     record = fields.record(adata)
     states = adata.obs["terminal_state"].dropna().rename_axis("cell").reset_index(name="lineage")
     write_table(states.assign(trust=record["verdict"]["trust"]), snakemake.output.states)

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from anndata import AnnData
 
 from veloflow import fields
 from veloflow.driver_genes.correlation import correlate, p_values
+from veloflow.errors import InputError
 from veloflow.fate_mapping import fate_table
 from veloflow.files import PathLike
 from veloflow.gene_names import is_listed, read_names
@@ -17,6 +19,9 @@ from veloflow.gene_names import is_listed, read_names
 logger = logging.getLogger(__name__)
 
 _LEAST_CELLS = 10
+_EARLY_SHARE = 0.1
+# A fate that is certain from the start keeps a constant gain, and so follows pseudotime.
+_SUREST_START = 0.99
 _COLUMNS = ["gene", "rank", "correlation", "p_value", "adjusted_p_value"]
 
 # Cell positions, and for those cells a column per lineage or branch.
@@ -26,22 +31,26 @@ type Traits = tuple[np.ndarray, pd.DataFrame]
 def drivers(
     adata: AnnData,
     *,
+    against: Literal["commitment", "probability"] = "commitment",
     transcription_factors: PathLike | Sequence[str] | None = None,
     fates: pd.DataFrame | None = None,
     branches: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Rank all expressed genes (`adata.raw`) by their correlation with each fate's probability.
+    """Rank all expressed genes (`adata.raw`) by their correlation with commitment to each fate.
 
-    `fates` is the table of `veloflow.fates`, by default the last one computed. A lone fate has the
-    same probability everywhere, so pseudotime takes its place. Given the table of
-    `veloflow.branches`, genes are ranked along each branch's pseudotime instead.
+    `against="probability"` uses the fate's probability as it is, as CellRank does. For a lone fate
+    both use pseudotime. `fates` is the table of `veloflow.fates`, by default the last one. Given
+    the table of `veloflow.branches`, genes are ranked along each branch's pseudotime instead.
     `transcription_factors`, a file or the names, adds the column `transcription_factor`.
 
     Writes `drivers` or `branch_drivers` in `uns["veloflow"]`.
     """
+    if against not in ("commitment", "probability"):
+        raise InputError(f"drivers.against is {against!r}. Choose 'commitment' or 'probability'.")
     expression = adata.raw or adata
     if branches is None:
-        by, groups = "lineage", _fate_traits(adata, fate_table(adata) if fates is None else fates)
+        fates = fate_table(adata) if fates is None else fates
+        by, groups = "lineage", _fate_traits(adata, fates, against)
     else:
         by, groups = "branch", _branch_traits(adata, branches)
     tables = []
@@ -76,15 +85,26 @@ def top_drivers(table: pd.DataFrame, count: int) -> pd.DataFrame:
     return table[(table["rank"] <= count) & (table["correlation"] > 0)]
 
 
-def _fate_traits(adata: AnnData, fates: pd.DataFrame) -> Iterator[Traits]:
+def _fate_traits(adata: AnnData, fates: pd.DataFrame, against: str) -> Iterator[Traits]:
     if fates.empty:
         return
     traits = fates.pivot(index="cell", columns="lineage", values="probability")
     traits = traits[fates["lineage"].unique()]
     cells = adata.obs_names.get_indexer(traits.index)
-    if traits.shape[1] == 1:
-        traits = adata.obs["velocity_pseudotime"].iloc[cells].to_frame(traits.columns[0])
+    if against == "commitment" or traits.shape[1] == 1:
+        traits = _commitment(traits, adata.obs["velocity_pseudotime"].to_numpy()[cells])
     yield cells, traits
+
+
+def _commitment(chances: pd.DataFrame, pseudotime: np.ndarray) -> pd.DataFrame:
+    """The probability gained since the start, times pseudotime.
+
+    Progenitors already have a high probability of the commonest fate, so the probability alone
+    makes their genes, such as ribosomal ones, that fate's drivers.
+    """
+    start = chances[pseudotime <= np.quantile(pseudotime, _EARLY_SHARE)].mean()
+    gain = chances - start.clip(upper=_SUREST_START)
+    return gain.clip(lower=0).mul(pseudotime, axis=0)
 
 
 def _branch_traits(adata: AnnData, branches: pd.DataFrame) -> Iterator[Traits]:

@@ -27,6 +27,7 @@ def fates(
     method: Literal["ends", "gpcca"] = "ends",
     macrostates: int | None = None,
     velocity_weight: float = 0.8,
+    seed: int = 0,
 ) -> pd.DataFrame:
     """Each cell's chance of reaching each terminal state, on CellRank's random walk.
 
@@ -48,7 +49,7 @@ def fates(
     elif method == "ends":
         from veloflow.lineages.ends import find_ends
 
-        states = name_states(types, find_ends(adata))
+        states = name_states(types, find_ends(adata, seed))
     else:
         raise InputError(f"fates.method is {method!r}. Choose 'ends' or 'gpcca'.")
     logger.info("Terminal states: %s", ", ".join(states) or "none")
