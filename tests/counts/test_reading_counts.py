@@ -117,6 +117,12 @@ def test_a_barcode_list_chooses_the_cells(tmp_path):
     assert frame(read).equals(frame(adata[5:9]))
 
 
+def test_coordinates_in_a_looms_columns_become_an_embedding(tmp_path):
+    x, y = np.arange(80.0).reshape(2, 40)
+    read = read_counts(save_loom(make_counts(), tmp_path / "x.loom", TSNE2=y, TSNE1=x))
+    assert np.array_equal(read.obsm["X_tsne"], np.column_stack([x, y]))
+
+
 def test_missing_layers_are_named(tmp_path):
     adata = make_counts()
     adata.layers["introns"] = adata.layers.pop("unspliced")

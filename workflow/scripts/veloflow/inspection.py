@@ -11,7 +11,7 @@ import pandas as pd
 from anndata import AnnData
 
 from veloflow.counts import merge_samples
-from veloflow.counts.dataset import annotate, labels, require_cell_types
+from veloflow.counts.dataset import join_tables, labels, require_cell_types
 from veloflow.counts.metadata import read_metadata
 from veloflow.counts.reading import look_at_counts
 from veloflow.errors import InputError, did_you_mean
@@ -32,6 +32,7 @@ def inspect_dataset(
     cell_type: str | None,
     named_cell_types: dict[str, list[Any]],
     named_columns: dict[str, str | None],
+    named_coordinates: dict[str, str | None],
     gene_sets: Sequence[str],
     gene_lists: Sequence[str],
     kept: dict[str, int | None],
@@ -40,8 +41,8 @@ def inspect_dataset(
     """What is known of a data set's size, and its problems.
 
     `counts` is one path, or a path by sample name for the samples that are counted already.
-    `named_cell_types` and `named_columns` hold what each setting refers to, and `kept` the most
-    cells and genes that preprocessing keeps. `memory_gb` of 0 stands for this machine's memory.
+    The `named_` arguments hold what each setting refers to, and `kept` the most cells and genes
+    that preprocessing keeps. `memory_gb` of 0 stands for this machine's memory.
     """
     problems: list[str] = []
     facts: dict[str, Any] = {}
@@ -62,7 +63,7 @@ def inspect_dataset(
         with noting():
             parts = {sample: annotations for sample, (annotations, _) in looks.items()}
             adata = parts[""] if "" in parts else merge_samples(parts)
-            adata = annotate(adata, ", ".join(files.values()), metadata, None)
+            adata = join_tables(adata, metadata, cell_type)
             obs = adata.obs
             facts = _size(adata, sum(filled for _, filled in looks.values()), kept)
             _require_memory(facts, memory_gb)
@@ -73,6 +74,9 @@ def inspect_dataset(
             if not files or any(cell_type in table for table in tables):
                 obs = pd.concat([pd.DataFrame(), *tables])
 
+    for setting, name in named_coordinates.items():
+        if name and adata is not None and not {name, f"X_{name}"} & set(adata.obsm):
+            problems.append(f"{setting}: no coordinates {name!r}. {did_you_mean(name, adata.obsm)}")
     if obs is not None:
         for setting, column in named_columns.items():
             if column and column not in obs:
@@ -83,6 +87,9 @@ def inspect_dataset(
             for setting, names in named_cell_types.items():
                 with noting():
                     require_cell_types(names, known.categories, setting)
+    for setting, names in named_cell_types.items():
+        if not cell_type and not all(str(name).isdecimal() for name in names):
+            problems.append(f"{setting} names cell types. Name their column under `cell_type`.")
     for path in (*gene_sets, *gene_lists):
         with noting():
             genes = _genes_in_sets(path) if path in gene_sets else read_names(path)

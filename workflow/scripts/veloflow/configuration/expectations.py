@@ -11,7 +11,7 @@ def expectations(project: Project, name: str, on_cluster: bool) -> dict[str, Any
     entry = project.datasets[name]
     samples = project.samples_of(name)
     preprocess, checks, fates, comparison = (
-        project.settings(section, name) or {}
+        project.settings(section, name)
         for section in ("preprocess", "checks", "fates", "comparison")
     )
 
@@ -21,23 +21,29 @@ def expectations(project: Project, name: str, on_cluster: bool) -> dict[str, Any
     def own(key: str) -> list[str]:
         return listed(entry.get(key) or project.config[key])
 
-    markers = [genes for genes in comparison.get("markers", {}).values() if isinstance(genes, str)]
+    markers = [genes for genes in comparison["markers"].values() if isinstance(genes, str)]
+    cell_types = {
+        "transitions": [end for step in entry.get("transitions", []) for end in step],
+        "preprocess.keep_cell_types": listed(preprocess["keep_cell_types"]),
+        "fates.terminal_states": listed(fates["terminal_states"]),
+        "checks.root": listed(checks["root"]),
+    }
+    space = preprocess["representation"]
     return {
         "counts": entry.get("counts") or {r["label"]: r["counts"] for r in samples if r["counts"]},
         "has_reads": any(not row["counts"] for row in samples),
         "metadata": listed(entry.get("metadata")),
-        # Cells typed by markers get their labels only later.
-        "cell_type": None if preprocess.get("markers") else entry.get("cell_type"),
-        "named_cell_types": {
-            "transitions": [end for step in entry.get("transitions", []) for end in step],
-            "preprocess.keep_cell_types": listed(preprocess.get("keep_cell_types")),
-            "fates.terminal_states": listed(fates.get("terminal_states")),
-            "checks.root": listed(checks.get("root")),
-        },
+        "cell_type": entry.get("cell_type"),
+        # Cells that are typed by markers get their labels only later.
+        "named_cell_types": {} if preprocess["markers"] else cell_types,
         "named_columns": {"checks.sampling_time": checks["sampling_time"]},
+        "named_coordinates": {
+            "embedding": project.settings("embedding", name),
+            "preprocess.representation": None if space in ("pca", "harmony") else space,
+        },
         "gene_sets": own("gene_sets"),
         "gene_lists": [*own("transcription_factors"), *markers],
-        "kept": {"cells": preprocess.get("max_cells"), "genes": preprocess.get("genes")},
+        "kept": {"cells": preprocess["max_cells"], "genes": preprocess["genes"]},
         "memory_gb": project.config["memory_gb"] or (None if on_cluster else 0),
     }
 

@@ -47,17 +47,16 @@ def load_dataset(
             if _STALE.fullmatch(name) and name not in (*keep, cell_type):
                 del fields[name]
     tables = [metadata] if isinstance(metadata, str | os.PathLike) else list(metadata or ())
-    adata = annotate(adata, path, tables, cell_type)
+    adata = join_tables(adata, tables, cell_type)
     if cell_type:
+        adata.obs[cell_type] = labels(adata.obs, cell_type, [path, *tables])
         steps = (name for step in transitions or () for name in step)
         require_cell_types(steps, adata.obs[cell_type].cat.categories, "transitions")
     return adata
 
 
-def annotate(
-    adata: AnnData, source: object, tables: Sequence[PathLike], cell_type: str | None
-) -> AnnData:
-    """The cells that all tables list, with the tables' columns and with clean labels."""
+def join_tables(adata: AnnData, tables: Sequence[PathLike], cell_type: str | None) -> AnnData:
+    """The cells that all tables list, with the tables' columns."""
     for table in tables:
         listed = join_metadata(adata, table, cell_type)
         reason = f"not listed, or without coordinates, in {os.path.basename(table)}"
@@ -65,8 +64,6 @@ def annotate(
         adata = _subset(adata, listed)
     # HDF5 reads a slash in a name as a folder.
     adata.obs.columns = [str(name).replace("/", "_") for name in adata.obs.columns]
-    if cell_type:
-        adata.obs[cell_type] = labels(adata.obs, cell_type, [source, *tables])
     return adata
 
 

@@ -155,6 +155,8 @@ def _annotations(file: h5py.File, reader: ModuleType) -> AnnData:
         raise InputError(
             f"{file.filename} has {len(obs)} cells and {len(var)} genes. Export it again."
         )
+    columns = embeddings.coordinate_columns(obs.select_dtypes("number"))
+    obsm = {name: obs[axes].to_numpy(float) for name, axes in columns.items()} | obsm
     return AnnData(
         obs=name_cells(obs), var=name_genes(var), obsm=embeddings.usable(obsm, file.filename)
     )
