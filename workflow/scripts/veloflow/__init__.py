@@ -11,6 +11,7 @@ _HOMES = {
     "preprocess": "preprocessing",
     "velocity": "estimation",
     "rates": "kinetics.models",
+    "verdict": "trust.summary",
     "project": "flow",
     "scores": "scoring",
     "trajectories": "lineages",

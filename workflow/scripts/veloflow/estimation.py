@@ -13,7 +13,7 @@ from veloflow.flow.fit_quality import published_velocity_genes, spliced_weight
 from veloflow.kinetics import scvelo_models
 from veloflow.orientation import Evidence, gather_evidence
 from veloflow.orientation.genes import velocity_genes
-from veloflow.trust import assess
+from veloflow.trust.stage import assess
 
 log = logging.getLogger(__name__)
 Method = Literal[

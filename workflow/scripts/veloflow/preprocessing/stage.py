@@ -94,6 +94,13 @@ def smoothed_layers(adata: AnnData) -> Iterator[tuple[str, np.ndarray]]:
         yield name, smoothed(adata.layers[counts], adata.obsp["connectivities"])
 
 
+def split_off_expression(adata: AnnData) -> AnnData:
+    """Take `raw` out of `adata`, without copying its matrix."""
+    expression = AnnData(adata.raw.X, obs=adata.obs[[]], var=adata.raw.var)
+    adata.raw = None
+    return expression
+
+
 def preprocess(
     adata: AnnData,
     *,
@@ -147,7 +154,7 @@ def preprocess(
     if cell_type is not None:
         _as_labels(adata, cell_type)
     if keep_cell_types:
-        _drop_other_types(cells, cell_type, keep_cell_types)
+        _drop_other_types(cells, cell_type, [str(name) for name in keep_cell_types])
     if max_cells is not None:
         drawn = np.flatnonzero(cells.kept)[sample_cells(cells.kept.sum(), max_cells, seed)]
         cells.drop(~np.isin(np.arange(adata.n_obs), drawn), f"not among {max_cells:,} drawn")

@@ -11,8 +11,8 @@ from veloflow.orientation import Evidence
 from veloflow.trust.halves import Halves, cross_check
 from veloflow.trust.verdict import Measurements, decide
 
-# A cosine this high between flow and counts, in 64 coordinates, gives a confidence of 0.76.
-GOOD_SUPPORT = 0.2
+# Among 64 coordinates, a cosine this high is already well above chance.
+GOOD_COSINE = 0.2
 
 
 def _cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -60,7 +60,7 @@ def assess(adata: AnnData, evidence: Evidence) -> None:
         sample_mixing=float(obs["sample_mixing"].mean()) if "sample_mixing" in obs else 1.0,
     )
     trust, reasons = decide(found)
-    confidence = np.tanh(_support(evidence, halves).clip(0) / GOOD_SUPPORT)
-    confidence *= agreement.clip(0, 1) * following.clip(0, 1) * (trust != "none")
+    borne_out = np.tanh(np.clip([_support(evidence, halves), following], 0, 1) / GOOD_COSINE)
+    confidence = borne_out.prod(axis=0) * agreement.clip(0, 1) * (trust != "none")
     obs["confidence"] = _spread_to_all(adata, evidence.cells, confidence)
     record["verdict"] = {"trust": trust, "reasons": reasons, "evidence": asdict(found)}

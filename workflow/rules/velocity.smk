@@ -1,0 +1,69 @@
+rule train:
+    input:
+        preprocessed="results/{dataset}/preprocessed.h5ad",
+    output:
+        velocity="results/{dataset}/{method}/velocity.h5ad",
+    log:
+        "logs/{dataset}/{method}/train.log",
+    wildcard_constraints:
+        method="deepvelo|deepvelo_oriented",
+    conda:
+        training_environment()
+    threads: 8
+    resources:
+        mem_mb=lambda wildcards, input, attempt: memory(
+            base=2000, per_input_mb=3.5 if wildcards.method == "deepvelo" else 1.5
+        )(wildcards, input, attempt),
+        runtime=minutes(base=10, per_input_gb=10),
+        gpu=gpus,
+    params:
+        settings=lambda w: PROJECT.settings(w.method, w.dataset),
+        device=settings("device"),
+        seed=config["seed"],
+        code=code("estimation", "h5ad"),
+    script:
+        "../scripts/train.py"
+
+
+rule scvelo_model:
+    input:
+        preprocessed="results/{dataset}/preprocessed.h5ad",
+    output:
+        velocity="results/{dataset}/{method}/velocity.h5ad",
+    log:
+        "logs/{dataset}/{method}/scvelo_model.log",
+    wildcard_constraints:
+        method="scvelo_[a-z_]+",
+    conda:
+        "../../envs/preprocess.yaml"
+    threads: lambda w: 16 if w.method == "scvelo_dynamical" else 1
+    resources:
+        mem_mb=memory(base=2000, per_input_mb=8),
+        runtime=lambda wildcards, input, attempt: minutes(
+            base=10, per_input_gb=600 if wildcards.method == "scvelo_dynamical" else 10
+        )(wildcards, input, attempt),
+    params:
+        settings=settings("scvelo"),
+        seed=config["seed"],
+        code=code("estimation", "h5ad"),
+    script:
+        "../scripts/scvelo_model.py"
+
+
+rule verdict:
+    input:
+        velocity=f"results/{{dataset}}/{METHODS[0]}/velocity.h5ad",
+    output:
+        verdict="results/{dataset}/verdict.json",
+    log:
+        "logs/{dataset}/verdict.log",
+    conda:
+        "../../envs/counts.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(base=500, per_input_mb=0.1),
+        runtime=minutes(base=5),
+    params:
+        code=code("trust.summary", "h5ad"),
+    script:
+        "../scripts/verdict.py"

@@ -1,0 +1,5 @@
+"""The DeepVelo paper's scores of a velocity estimate, and checks against what the user knows."""
+
+from veloflow.scoring.measures import scores
+
+__all__ = ["scores"]
