@@ -18,10 +18,10 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from numba import get_num_threads
-from peers import PREFIX
 from sklearn.metrics import average_precision_score
 
 import veloflow
+from peers import PREFIX
 from veloflow.regulation.calibrated import weigh_links
 from veloflow.regulation.entropy import transfer_entropy
 from veloflow.simulation.networks import simulate_network

@@ -4,21 +4,25 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from veloflow.lineages.curves import closed_progress, open_progress
-from veloflow.lineages.ends import find_skeleton
-from veloflow.lineages.states import Field, States, find_states
+from veloflow.lineages.ends import typical_skeleton
+from veloflow.lineages.states import Field, States
 from veloflow.lineages.tracing import Route, Tracing
 
 # A step along the flow is e^(2 x this) times as likely as one against it.
 _PERSISTENCE = 3.0
 # A state is on the way to an end whose odds are at least this share of its best end's.
 _SHARED = 0.3
+# Neighbours mix for a while after a fork, so there a state must nearly match those abreast of it.
+_SHARED_AT_FORK = 0.85
+_FORK_RADIUS = 1.0
+_ABREAST = 0.2
 # What a step across the flow adds to the first estimate of pseudotime, per unit of length.
 _SIDEWAYS = 0.1
 
 
 def trace(field: Field, seed: int) -> Tracing:
-    states = find_states(field, seed)
-    skeleton = find_skeleton(states)
+    skeleton = typical_skeleton(field, seed)
+    states = skeleton.states
     to_end = _affinity(states, skeleton.height, skeleton.roots, skeleton.ends)
     from_root = _affinity(states, -skeleton.height, skeleton.ends, skeleton.roots)
     # Unlike the height, this cannot fold back where arrows near a tip point the wrong way.
@@ -28,12 +32,12 @@ def trace(field: Field, seed: int) -> Tracing:
     for leaving, root in zip(from_root.T, skeleton.roots, strict=True):
         for reaching, end in zip(to_end.T, skeleton.ends, strict=True):
             fit = np.minimum(leaving, reaching) * ~skeleton.on_loop
-            if max(reaching[root], leaving[end]) < _SHARED or (fit >= _SHARED).sum() < 2:
+            if max(reaching[root], leaving[end]) == 0 or np.count_nonzero(fit) < 2:
                 continue
-            cells = np.flatnonzero(fit[states.of_cell] >= _SHARED)
+            cells = np.flatnonzero(fit[states.of_cell])
             rough = travelled[root, states.of_cell[cells]]
             routes.append(Route(cells, open_progress(field.points[cells], rough)))
-            fits.append(fit * (fit >= _SHARED))
+            fits.append(fit)
     for loop in skeleton.loops:
         phase = np.full(len(states.contact), -1.0)
         phase[loop.states] = loop.phase
@@ -52,7 +56,7 @@ def _affinity(
     """States x goals: the chance that a walk up the height stops at each goal.
 
     It is given relative to the chance at the starts, so that a rare fate keeps the whole trunk,
-    and then relative to the state's best goal.
+    and then relative to the state's best goal. It is 0 where the state is not on the way.
     """
     if not goals:
         return np.empty((len(height), 0))
@@ -64,4 +68,9 @@ def _affinity(
     identity = np.eye(len(height))
     chance = np.linalg.solve(identity - steps, identity[:, goals])
     odds = chance / chance[starts].max(0).clip(1e-30)
-    return odds / odds.max(1, keepdims=True).clip(1e-30)  # type: ignore[no-any-return]
+    odds /= odds.max(1, keepdims=True).clip(1e-30)
+    near = states.distance < _FORK_RADIUS
+    abreast = near & (abs(height - height[:, None]) < _ABREAST)
+    best_abreast = (abreast[..., None] * odds).max(1)
+    outdone = (near @ (odds < _SHARED)) & (odds < _SHARED_AT_FORK * best_abreast)
+    return np.where((odds < _SHARED) | outdone, 0, odds)

@@ -6,8 +6,8 @@ import numpy as np
 from anndata import AnnData
 from scipy.sparse.csgraph import connected_components, dijkstra, laplacian
 
-from veloflow.lineages.loops import Loop, find_loops, way_back
-from veloflow.lineages.states import States, find_states, velocity_field
+from veloflow.lineages.loops import Loop, find_loops
+from veloflow.lineages.states import Field, States, draw_states, velocity_field
 
 # A branch counts from this share of the longest trajectory, and never below the noise.
 _SMALLEST_BRANCH = 0.1
@@ -15,6 +15,10 @@ _SMALLEST_BRANCH = 0.1
 _FREE_COSINE = 0.5
 # Progenitors vary in ways that lead nowhere, so a further root needs more evidence than an end.
 _ROOT_MARGIN = 4.0
+_EARLY_FIRST = 0.25
+_ON_THE_WAY = 0.1
+_TRIES = 7
+_FAR = 2.0
 _TIP_CELLS = 30
 
 
@@ -22,6 +26,7 @@ _TIP_CELLS = 30
 class Skeleton:
     """Roots and ends as states. `height` grows along the flow, and is level within a loop."""
 
+    states: States
     height: np.ndarray
     roots: list[int]
     ends: list[int]
@@ -31,9 +36,8 @@ class Skeleton:
 
 def find_ends(adata: AnnData, seed: int = 0) -> list[np.ndarray]:
     """The positions of the cells at each tip where the flow ends. Loops have none."""
-    field = velocity_field(adata)
-    states = find_states(field, seed)
-    skeleton = find_skeleton(states)
+    skeleton = typical_skeleton(velocity_field(adata), seed)
+    states = skeleton.states
     tips = [end for end in skeleton.ends if not skeleton.on_loop[end]]
     owner = states.distance[:, tips].argmin(1)[states.of_cell] if tips else None
     found = []
@@ -44,7 +48,21 @@ def find_ends(adata: AnnData, seed: int = 0) -> list[np.ndarray]:
     return found
 
 
-def find_skeleton(states: States) -> Skeleton:
+def typical_skeleton(field: Field, seed: int) -> Skeleton:
+    """Weak tips come and go with the states drawn, so take the most typical of several draws."""
+    skeletons = [_skeleton(states) for states in draw_states(field, _TRIES, seed)]
+    strange = np.array([[_strangeness(one, other) for other in skeletons] for one in skeletons])
+    return skeletons[(strange + strange.T).sum(1).argmin()]
+
+
+def _strangeness(one: Skeleton, other: Skeleton) -> float:
+    """How far the other's tips lie from this one's, and by how many loops they differ."""
+    cells = [np.argmax(other.states.of_cell == tip) for tip in other.roots + other.ends]
+    apart = one.states.distance[one.states.of_cell[cells]][:, one.roots + one.ends]
+    return apart.min(1, initial=_FAR).sum() + _FAR * abs(len(one.loops) - len(other.loops))
+
+
+def _skeleton(states: States) -> Skeleton:
     loops = find_loops(states)
     on_loop = np.zeros(len(states.contact), bool)
     contact, rise, length = states.contact.copy(), states.rise.copy(), states.length
@@ -56,41 +74,49 @@ def find_skeleton(states: States) -> Skeleton:
 
     count, part = connected_components(contact > 0)
     parts = [np.flatnonzero(part == number) for number in range(count)]
-    scale = max(1, _SMALLEST_BRANCH * max(np.ptp(height[some]) for some in parts))
+    # Among more states, the farthest stray lies farther out.
+    noise = max(0.5, len(height) ** 0.5 / 15)
+    scale = max(noise, _SMALLEST_BRANCH * max(np.ptp(height[some]) for some in parts))
     roots, ends = [], []
     for some in parts:
-        if np.ptp(height[some]) > scale:
+        if np.ptp(height[some]) > max(1, scale):
             within = np.ix_(some, some)
-            first, last = _tips(height[some], length[within], states.distance[within], scale)
+            first, last = _tips(height[some], length[within], scale)
             roots += list(some[first])
             ends += list(some[last])
-    return Skeleton(height, roots, ends, loops, on_loop)
+    return Skeleton(states, height, roots, ends, loops, on_loop)
 
 
-def _tips(
-    height: np.ndarray, length: np.ndarray, distance: np.ndarray, scale: float
-) -> tuple[list[int], list[int]]:
+def _tips(height: np.ndarray, length: np.ndarray, scale: float) -> tuple[list[int], list[int]]:
     """The roots and the ends of one connected part.
 
-    The lowest and the highest state are the first of each. A further end is a state that lies
-    well downstream, away from the paths so far, and has no way with the flow to a known end.
-    That finds fates side by side on one front too, which are no peaks of the height.
+    The lowest and the highest state are the first of each. A further tip shows in two ways: it is a
+    detour from every trip between known tips, and it takes toil across or against the flow to get
+    from it to a known one. Fates side by side on one front show so too, though they are no peaks.
     """
+    trip = dijkstra(length)
+    uphill = length - (height - height[:, None]) / _FREE_COSINE
+    toil = dijkstra(np.where(length > 0, uphill.clip(1e-6), 0))
     roots, ends = [int(height.argmin())], [int(height.argmax())]
-    predecessors = dijkstra(length, return_predecessors=True)[1]
-    paths = way_back(predecessors[roots[0]], ends[0])
-    for tips, origin, level, margin in (
-        (ends, roots[0], height, 1),
-        (roots, ends[0], -height, _ROOT_MARGIN),
-    ):
-        toil = length - (level - level[:, None]) / _FREE_COSINE
-        escape = dijkstra(np.where(length > 0, toil.clip(1e-6), 0))
-        downstream = level - level[origin] > 2 * scale
+
+    def detours(starts: list[int], stops: list[int]) -> np.ndarray:
+        via = trip[:, starts, None] + trip[:, None, stops] - trip[np.ix_(starts, stops)]
+        return via.min((1, 2)) / 2
+
+    for tips, lead in (roots, height.max() - height), (ends, height - height.min()):
         while True:
-            apart = distance[:, paths].min(1) > scale / 2
-            stranded = escape[:, tips].min(1) * (downstream & apart)
-            if stranded.max() < margin * scale:
+            detour = detours(roots, ends)
+            if tips is roots:
+                evidence = np.minimum(detour, toil[roots].min(0) / _ROOT_MARGIN)
+            else:
+                evidence = detour + np.minimum(detour, toil[:, ends].min(1) / 2)
+            candidates = (evidence > scale) & (lead > 2 * scale)
+            if not candidates.any():
                 break
-            tips.append(int(stranded.argmax()))
-            paths += way_back(predecessors[origin], tips[-1])
+            # Early tips go first: the trip to a later one may pass close by and hide them.
+            tips.append(int(np.where(candidates, detour - _EARLY_FIRST * lead, -np.inf).argmax()))
+    for end in sorted(ends[1:], key=height.item):
+        others = [other for other in ends if other != end]
+        if detours(roots, others)[end] < _ON_THE_WAY * scale:
+            ends = others
     return roots, ends

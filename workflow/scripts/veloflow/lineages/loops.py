@@ -9,9 +9,10 @@ from veloflow.lineages.states import States
 
 # Of a loop's length, the share that must go with the flow, and the share that is its thickness.
 _ALIGNMENT = 0.4
-_THICKNESS = 0.1
-# Shorter loops are eddies of noise.
+_THICKNESS = 0.06
+# A loop that is shorter, or a smaller share of the data's extent, is an eddy.
 _SHORTEST = 3.0
+_SMALLEST_SHARE = 0.25
 
 
 @dataclass
@@ -22,7 +23,7 @@ class Loop:
     phase: np.ndarray
 
 
-def way_back(predecessors: np.ndarray, state: int) -> list[int]:
+def _way_back(predecessors: np.ndarray, state: int) -> list[int]:
     """The states from `state` to the start of the search that gave `predecessors`."""
     way = [state]
     while predecessors[way[-1]] >= 0:
@@ -53,10 +54,10 @@ def _strongest_ring(states: States, length: np.ndarray) -> list[int]:
     for state in np.argsort(depth)[len(starts) :]:
         height[state] = height[parent[state]] + states.rise[parent[state], state]
     circulation = (height[:, None] + states.rise - height) * (length > 0)
-    enough = max(_ALIGNMENT * _SHORTEST, _THICKNESS * depth.max())
+    enough = max(_ALIGNMENT * _SHORTEST, _SMALLEST_SHARE * depth.max())
     sources, targets = np.nonzero(circulation > enough)
     for pair in np.argsort(-circulation[sources, targets]):
-        back, on = way_back(parent, sources[pair]), way_back(parent, targets[pair])
+        back, on = _way_back(parent, sources[pair]), _way_back(parent, targets[pair])
         shared = len(set(back) & set(on))
         ring = back[: len(back) - shared + 1][::-1] + on[: len(on) - shared]
         around = length[ring, np.roll(ring, -1)].sum()

@@ -7,9 +7,10 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from veloflow.edges import unit
 from veloflow.errors import InputError
 from veloflow.lineages.curves import principal_curve
-from veloflow.lineages.tracing import Route, Tracing, unit
+from veloflow.lineages.tracing import Route, Tracing
 
 # The script fixes this one, whatever threshold the links use.
 _EXPANSION_COSINE = 0.7

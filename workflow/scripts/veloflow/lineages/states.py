@@ -1,5 +1,6 @@
 """Small groups of alike cells, and the flow between them. Later steps see only these states."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,18 +8,20 @@ from anndata import AnnData
 from scipy import sparse
 from scipy.cluster.vq import kmeans, vq
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.spatial.distance import cdist
 
 from veloflow import fields
-from veloflow.lineages.tracing import unit
+from veloflow.edges import unit
 from veloflow.nearest import edge_matrix, sample_cells
 
 _CELLS_PER_STATE = 12
 _MOST_STATES = 300
-_CELLS_TO_FIT = 20_000
+_CELLS_TO_FIT = 10_000
 # Shares of the contact that the weaker-joined of two states has with its best partner.
 _FIRM_CONTACT = 0.1
 _BRIDGE_CONTACT = 0.02
 _WIDEST_GAP = 2.5
+_RESTING_SPEED = 0.25
 
 
 @dataclass
@@ -76,35 +79,46 @@ def velocity_field(adata: AnnData) -> Field:
     return Field(points, unit(drift) * adata.obs["velocity_speed"].to_numpy()[:, None], near)
 
 
-def find_states(field: Field, seed: int) -> States:
-    points = _smoothed(field.points, field.near)
+def draw_states(field: Field, draws: int, seed: int) -> Iterator[States]:
+    """Several divisions of the same cells, each by k-means from another start."""
+    points, graph = _smoothed(field.points, field.near), edge_matrix(field.near)
+    directions, speed = unit(field.arrows), np.linalg.norm(field.arrows, axis=1)
+    radius = np.median(np.linalg.norm(field.points[field.near[:, -1]] - field.points, axis=1))
+    for draw in range(draws):
+        of_cell = _cluster(points, seed * draws + draw)
+        sizes = np.bincount(of_cell)
+        means = sparse.csr_array((1 / sizes[of_cell], (of_cell, np.arange(len(points)))))
+        contact = _contact((means @ graph @ means.T).toarray() * np.sqrt(np.outer(sizes, sizes)))
+        centres, flow = means @ points / (radius or 1), means @ directions
+        distance = cdist(centres, centres)
+        ahead = flow @ centres.T - (flow * centres).sum(1, keepdims=True)
+        rise = (ahead - ahead.T) / 2
+        _close_gaps(contact, distance, (distance < _WIDEST_GAP) & (rise > distance / 2))
+        moving = _in_moving_part(contact, means @ speed)
+        yield States(of_cell, contact, distance, rise * (contact > 0) * moving)
+
+
+def _cluster(points: np.ndarray, seed: int) -> np.ndarray:
     count = int(np.clip(len(points) // _CELLS_PER_STATE, min(len(points), 20), _MOST_STATES))
     sample = points[sample_cells(len(points), _CELLS_TO_FIT, seed)]
     guess = sample[sample_cells(len(sample), count, seed)]
-    centres = kmeans(sample, guess, thresh=1e-4 * sample.std())[0]
+    centres = kmeans(sample, guess, thresh=1e-3 * sample.std(0).mean())[0]
     blocks = np.array_split(points, len(points) // _CELLS_TO_FIT + 1)
     nearest = np.concatenate([vq(block, centres)[0] for block in blocks])
-    used, of_cell, sizes = np.unique(nearest, return_inverse=True, return_counts=True)
-    centres = centres[used].astype(float)
-    members = sparse.csr_array((np.ones(len(points)), (of_cell, np.arange(len(points)))))
-
-    contact = _contact((members @ edge_matrix(field.near) @ members.T).toarray(), sizes)
-    # Slow cells say little of direction, but fast ones say no more than ordinary ones.
-    speed = np.linalg.norm(field.arrows, axis=1, keepdims=True)
-    pace = np.minimum(speed / (np.quantile(speed, 0.75) / 2 or 1), 1)
-    flow = members @ (unit(field.arrows) * pace) / sizes[:, None]
-    blur = np.median(np.linalg.norm(field.points[field.near[:, -1]] - field.points, axis=1))
-    steps = (centres[None] - centres[:, None]) / (blur or 1)
-    distance = np.linalg.norm(steps, axis=2)
-    rise = (steps * (flow[None] + flow[:, None])).sum(2) / 2
-    _close_gaps(contact, distance, (distance < _WIDEST_GAP) & (rise > distance / 2))
-    return States(of_cell, contact, distance, rise * (contact > 0))
+    return np.unique(nearest, return_inverse=True)[1]
 
 
-def _contact(pairs: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def _in_moving_part(contact: np.ndarray, speed: np.ndarray) -> np.ndarray:
+    """Speed is judged by whole parts: slow mature cells still show where their lineage ends."""
+    part = connected_components(contact > 0)[1]
+    pace = np.bincount(part, speed) / np.bincount(part)
+    return pace[part] > _RESTING_SPEED * speed.mean()
+
+
+def _contact(pairs: np.ndarray) -> np.ndarray:
     """Weak contacts are short cuts between branches, unless nothing else joins their states."""
     np.fill_diagonal(pairs, 0)
-    contact = (pairs + pairs.T) / np.sqrt(np.outer(sizes, sizes))
+    contact = pairs + pairs.T
     best = contact.max(1).clip(1e-12)
     share = contact / np.minimum.outer(best, best)
     bridges = minimum_spanning_tree(sparse.csr_array(-contact)).toarray() < 0

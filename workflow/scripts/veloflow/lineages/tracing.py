@@ -50,10 +50,6 @@ class Trajectories:
     steps: pd.DataFrame
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-30)  # type: ignore[no-any-return]
-
-
 def tabulate(
     tracing: Tracing, positions: np.ndarray, cells: pd.Index, cell_types: np.ndarray | None
 ) -> Trajectories:
