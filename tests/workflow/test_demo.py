@@ -70,9 +70,11 @@ def test_the_lineages_are_recovered(checkout, truth):
 def test_drivers_and_pathways_are_each_lineages_own(checkout, truth):
     drivers = table(checkout, "deepvelo_oriented/drivers")
     pathways = table(checkout, "deepvelo_oriented/enrichment")
+    means = truth.to_df("spliced").groupby(truth.obs["cell_type"], observed=True).mean()
+    highest_end = means.filter(like="late", axis=0).idxmax()
     for lineage in LINEAGES:
         best = drivers[(drivers["lineage"] == f"{lineage} late") & (drivers["rank"] <= 10)]
-        assert (truth.var["true_lineage"][best["gene"]] == lineage).sum() >= 8
+        assert list(highest_end[best["gene"]]) == [f"{lineage} late"] * 10
         assert lineage in pathways[pathways["lineage"] == f"{lineage} late"]["name"].iloc[0]
 
 
@@ -102,7 +104,7 @@ def test_an_option_of_the_report_redraws_only(checkout):
 
 def test_a_changed_transition_does_not_retrain(checkout):
     rules = reruns(checkout, transitions=[["stem", "progenitor"]])
-    assert rules == {"check_input", "scores", "report", "index"}
+    assert rules == {"check_input", "score_method", "scores", "report", "index"}
 
 
 def test_changes_take_effect_also_when_the_check_reruns(checkout):
