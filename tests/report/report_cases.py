@@ -45,7 +45,7 @@ def fan(names, cells=1200, trust="high", seed=0):
     for chain in arms:
         for source, target in zip([names[0], *chain], chain, strict=False):
             flow[names.index(target), names.index(source)] = 0.2
-    record = {"cell_type": "type", "basis": "umap", "method": "deepvelo_oriented"}
+    record = {"cell_type": "type", "basis": "umap", "method": "deepvelo_oriented", "seed": 7}
     record["verdict"] = {"trust": trust, "reasons": ["Separate sets of genes agree."]}
     adata = AnnData(
         sparse.csr_matrix(spliced),

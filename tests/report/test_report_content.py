@@ -52,7 +52,7 @@ def test_a_named_gene_without_a_portrait_gets_the_reason():
 
 def test_methods_cite_only_what_was_run_in_order_of_mention():
     adata, tables = fan(NAMES, cells=100)
-    settings = {"seed": 7, "trajectories": {"method": "published"}}
+    settings = {"trajectories": {"method": "published"}}
     section = methods.methods(
         results(adata, {"trajectories": tables["trajectories"]}, settings=settings)
     )

@@ -1,6 +1,6 @@
 def reported_tables(wildcards):
     name = wildcards.dataset
-    branches = PROJECT.settings("report", name)["branches"]
+    branches = PROJECT.settings("branches", name)["enabled"]
     own = ["trajectories", "trajectory_summary", "trajectory_curves"]
     own += ["fates", "drivers", "checks"]
     if branches:
@@ -24,9 +24,8 @@ def reported_samples(wildcards):
 
 
 def reported_settings(wildcards):
-    stages = ["trajectories", "regulators", "enrichment"]
-    chosen = {stage: PROJECT.settings(stage, wildcards.dataset) for stage in stages}
-    return chosen | {"seed": config["seed"]}
+    stages = ["trajectories", "regulators", "enrichment", "branches"]
+    return {stage: PROJECT.settings(stage, wildcards.dataset) for stage in stages}
 
 
 LEFT_OUT = {

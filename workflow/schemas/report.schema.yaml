@@ -8,9 +8,3 @@ properties:
     items: {type: string}
     uniqueItems: true
     default: []
-  branches:
-    description: >-
-      Also cluster the velocity graph into branches, and show their pseudotime, drivers and
-      pathways. For cells with no clear end states, such as a tumour's.
-    type: boolean
-    default: false

@@ -5,7 +5,7 @@ from job import job
 
 with job(snakemake):
     from veloflow import fields
-    from veloflow.figures.tables import cell_table
+    from veloflow.figures.tables import TEXT_COLUMNS, cell_table
     from veloflow.files import read_table, write_json
     from veloflow.h5ad import read_h5ad
     from veloflow.reporting.index import summarise
@@ -18,12 +18,11 @@ with job(snakemake):
     given, params = snakemake.input, snakemake.params
     adata = read_h5ad(given.velocity)
     fields.record(adata).update(verdict=read_json(given.verdict), fates=read_json(given.fates))
-    names = ["group", "name", "genes", "term_a", "term_b", "root", "end", "class", "source"]
     results = Results(
         params.label,
         adata,
         read_sample(adata, given.velocity, given.expression),
-        {Path(path).stem: read_table(path, text=names) for path in given.tables},
+        {Path(path).stem: read_table(path, text=TEXT_COLUMNS) for path in given.tables},
         genes=params.genes,
         other_methods={Path(p).parent.name: cell_table(read_h5ad(p)) for p in given.other_methods},
         read_samples=[read_json(path) for path in given.read_samples],

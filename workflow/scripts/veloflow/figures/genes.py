@@ -5,8 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.ndimage import gaussian_filter1d
 
+from veloflow.figures.charts import bars
 from veloflow.figures.maps import colours_of, dots, visible
-from veloflow.figures.style import INK, Colours, wrap
+from veloflow.figures.style import FAINT, INK, Colours, wrap
 
 _STEPS = 60
 _ARROW_GRID = 9
@@ -86,3 +87,8 @@ def heat_map(ax: Axes, trends: pd.DataFrame) -> None:
     ax.set_xticks([0.08, 0.92], ["early", "late"])
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
+
+
+def regulator_bars(ax: Axes, ranked: pd.DataFrame, colour: str) -> None:
+    """From the columns gene, score and significant. Those that are not are grey."""
+    bars(ax, ranked, "gene", "score", [colour if sure else FAINT for sure in ranked["significant"]])

@@ -161,7 +161,9 @@ def stream_map(ax: Axes, cells: pd.DataFrame, colours: Colours, names: bool = Tr
         name_groups(ax, cells)
 
 
-def transition_map(ax: Axes, cells: pd.DataFrame, links: pd.DataFrame, colours: Colours) -> None:
+def transition_map(
+    ax: Axes, cells: pd.DataFrame, links: pd.DataFrame, colours: Colours, names: bool = True
+) -> None:
     """Directed PAGA, from the columns source, target and strength, over faint cells."""
     group_map(ax, cells, colours, alpha=0.15)
     places = centres(cells)
@@ -189,7 +191,8 @@ def transition_map(ax: Axes, cells: pd.DataFrame, links: pd.DataFrame, colours: 
                 shrinkB=6,
             )
         )
-    name_groups(ax, cells, clearance=6)
+    if names:
+        name_groups(ax, cells, clearance=6)
 
 
 def curve(ax: Axes, points: pd.DataFrame) -> None:
@@ -212,4 +215,23 @@ def curve(ax: Axes, points: pd.DataFrame) -> None:
             shrinkB=0,
             linewidth=0,
         )
+    )
+
+
+def cell_arrows(ax: Axes, cells: pd.DataFrame, true_length: bool = False) -> None:
+    """An arrow for each cell: dx and dy as they are, or else scaled to a length that reads well."""
+    lengths = np.hypot(cells["dx"], cells["dy"])
+    scale = 1 if true_length else 30 * lengths.median() / np.ptp(cells["x"].to_numpy())
+    if not (lengths > 0).any() or not scale:
+        return
+    columns = (cells[name] for name in ("x", "y", "dx", "dy"))
+    ax.quiver(
+        *columns,
+        angles="xy",
+        scale_units="xy",
+        scale=scale,
+        color=INK,
+        width=0.0016,
+        headwidth=5,
+        rasterized=True,
     )

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from veloflow.figures.charts import bars
-from veloflow.figures.style import Colours, notice, wrap
+from veloflow.figures.style import Colours, wrap
 
 MOST_THEMES = 12
 _MOST_PER_THEME = 60
@@ -37,14 +37,11 @@ def theme_table(pathways: pd.DataFrame, links: pd.DataFrame, by: str) -> pd.Data
         )
         for rank, group in enumerate(largest, 1)
     ]
-    return pd.concat([part for part in parts if len(part)] or [links.head(0)])
+    return pd.concat(parts)
 
 
 def enrichment_map(ax: Axes, themes: pd.DataFrame, by: str, colours: Colours) -> None:
     """A `theme_table`: each group of linked pathways in a square of its own, under its name."""
-    if themes.empty:
-        notice(ax, "No two enriched pathways share half of their genes.")
-        return
     groups = [links for _, links in themes.groupby("theme_rank")]
     columns = min(len(groups), 4)
     for place, links in enumerate(groups):

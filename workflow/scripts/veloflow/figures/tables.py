@@ -17,6 +17,8 @@ METHOD_COLOURS = {
     "scvelo_stochastic": "#e69f00",
     "scvelo_dynamical": "#854e00",
 }
+# Columns of the workflow's tables that hold names, which may look like numbers.
+TEXT_COLUMNS = ("group", "name", "term_a", "term_b", "root", "end", "class", "link")
 _PER_CELL = {"confidence": "confidence", "velocity_pseudotime": "pseudotime", "sample": "sample"}
 
 

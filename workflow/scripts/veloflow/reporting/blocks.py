@@ -98,9 +98,10 @@ def _text(value: Any) -> str:
     if isinstance(value, int | np.integer):
         return f"{value:,}"
     if isinstance(value, float | np.floating):
-        if abs(value) >= 100 or value == 0:
+        size = abs(float(value))
+        if size >= 100 or size == 0:
             return f"{value:,.0f}"
-        return f"{value:.3f}" if abs(value) >= 0.001 else f"{value:.1e}"
+        return f"{value:.3f}" if size >= 0.001 else f"{value:.1e}"
     text = str(value)
     return text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL)
 

@@ -6,8 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from veloflow.errors import did_you_mean
-from veloflow.figures import charts, genes
-from veloflow.figures.style import FAINT
+from veloflow.figures import genes
 from veloflow.figures.tables import expression_table, gene_labels, gene_positions, phase_table
 from veloflow.reporting.blocks import MOST_ROWS, Block, Note, Section, table
 from veloflow.reporting.results import Results
@@ -138,16 +137,8 @@ def _regulators(results: Results) -> Iterator[Block]:
 
     def draw(ax: Axes, trajectory: str) -> None:
         rows = top[top["trajectory"] == trajectory].head(_TOP)
-        colours = [
-            results.path_colours[trajectory] if sure else FAINT for sure in rows["significant"]
-        ]
-        charts.bars(
-            ax,
-            rows.assign(gene=gene_labels(results.sample, rows["gene"])),
-            "gene",
-            "score",
-            colours,
-        )
+        labelled = rows.assign(gene=gene_labels(results.sample, rows["gene"]))
+        genes.regulator_bars(ax, labelled, results.path_colours[trajectory])
 
     names = list(ranked["trajectory"].unique())
     yield panels("Top regulators", "Grey bars are not significant.", names, draw, height=2.7)

@@ -70,7 +70,7 @@ def methods(results: Results) -> Section:
 
 def _to_velocity(results: Results) -> Iterator[str]:
     adata = results.adata
-    seed = f" (seed {results.settings['seed']})" if "seed" in results.settings else ""
+    seed = f" (seed {results.record['seed']})"
     yield f"RNA velocity [velocyto] was analysed with veloflow {__version__}{seed}."
     if counters := sorted({_COUNTERS[sample["counter"]] for sample in results.read_samples}):
         yield f"Spliced and unspliced molecules were counted with {' and '.join(counters)}."
@@ -113,7 +113,7 @@ def _after_velocity(results: Results) -> Iterator[str]:
         yield "Genes were ranked as drivers by their correlation with each fate probability."
     if len(tables.get("branch_drivers", ())):
         yield (
-            "The velocity graph was clustered into branches, and genes were ranked by their "
+            "The velocity graph was divided into branches, and genes were ranked by their "
             "correlation with each branch's pseudotime."
         )
     if "enrichment" in tables or "branch_enrichment" in tables:

@@ -57,7 +57,7 @@ def _branches(results: Results) -> Iterator[Block]:
     maps.group_map(where, cells, results.path_colours, by="branch")
     maps.name_groups(where, cells.dropna(subset="branch"), by="branch")
     maps.colour_bar([when], maps.value_map(when, cells, "pseudotime", (0, 1)), "pseudotime")
-    reading = "Branches are clusters of the velocity graph. Each has a pseudotime of its own."
+    reading = "No cell is on two branches, and each branch has a pseudotime of its own."
     yield picture("Branches", reading, figure)
 
 

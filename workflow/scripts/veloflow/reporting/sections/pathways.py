@@ -61,7 +61,7 @@ def _enrichment(results: Results, name: str, by: str) -> Iterator[Block]:
         yield _map(results, found, results.tables[f"{name}_map"], by)
     by_turns = found.iloc[found.groupby(by, observed=True).cumcount().argsort(kind="stable")]
     columns = [by, "name", "source", "class", "set_size", "overlap", "adjusted_p_value", "genes"]
-    shown = by_turns[columns].assign(genes=by_turns["genes"].str.replace(",", ", "))
+    shown = by_turns[columns].assign(genes=by_turns["genes"].astype(str).str.replace(",", ", "))
     shown = shown.drop(columns="class") if (found["class"] == "other").all() else shown
     yield table(f"Enriched pathways by {by}", "Search for a word, or for a gene.", shown)
 

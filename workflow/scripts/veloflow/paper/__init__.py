@@ -1,0 +1,1 @@
+"""The figures of the DeepVelo and VeTra papers, drawn from any data set."""

@@ -1,0 +1,19 @@
+"""Cells laid out by their kinetic rates in place of their expression."""
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from sklearn.decomposition import PCA
+
+from veloflow import fields
+from veloflow.kinetics.models import rates
+from veloflow.preprocessing.layout import Landmarks
+
+
+def rate_map(adata: AnnData, seed: int = 0) -> pd.DataFrame:
+    """cell, x, y and cell_type: a UMAP of the splicing and degradation rates of all genes."""
+    both = np.hstack([*rates(adata, ["beta", "gamma"], device="cpu").values()])
+    points = PCA(min(30, *both.shape), copy=False, random_state=seed).fit_transform(both)
+    x, y = Landmarks(points, 30, seed).umap().T
+    types = fields.cell_types(adata).array
+    return pd.DataFrame({"cell": adata.obs_names, "x": x, "y": y, "cell_type": types})
