@@ -23,16 +23,17 @@ LINEAGES, TOP_GENES, BACKGROUND = 4, 100, 12_000
 
 
 def false_alarms(paths: list[Path], genes: np.ndarray, runs: int, rng: np.random.Generator) -> None:
-    members = load_library(paths, pd.DataFrame(index=genes), 5, 2000).members
-    print(f"Share of {runs} runs on random lists that report any of {members.shape[0]:,} sets:")
+    library = load_library(paths, pd.DataFrame(index=genes))[0].cut(pd.Index(genes), 5, 2000)
+    print(f"Share of {runs} runs on random lists that report any of {len(library.sets):,} sets:")
     for lineages in (1, LINEAGES):
-        lists = [
-            [rng.permutation(len(genes))[:TOP_GENES] for _ in range(lineages)] for _ in range(runs)
-        ]
-        for test in ("calibrated", "ordered"):
-            answers = (TESTS[test](Question(members, [], tops, 0.05, 0, 1)) for tops in lists)
-            share = np.mean([(answer.adjusted <= 0.05).any() for answer in answers])
-            print(f"  {test}, {lineages} list(s) a run: {share:.1%}")
+        alarms = {"calibrated": np.zeros(runs, bool), "ordered": np.zeros(runs, bool)}
+        for run in np.arange(runs).repeat(lineages):
+            members = library.members[:, rng.permutation(len(genes))]
+            question = Question(members, np.zeros(len(genes)), TOP_GENES, lineages)
+            for test, raised in alarms.items():
+                raised[run] |= TESTS[test](question).adjusted.min() <= question.alpha
+        for test, raised in alarms.items():
+            print(f"  {test}, {lineages} list(s) a run: {raised.mean():.1%}")
 
 
 def speed(paths: list[Path], genes: np.ndarray, rng: np.random.Generator) -> None:

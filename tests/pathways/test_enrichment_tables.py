@@ -1,4 +1,5 @@
 import socket
+from math import comb
 
 import anndata
 import numpy as np
@@ -65,6 +66,15 @@ def test_over_representation_is_against_the_genes_tested(tmp_path):
     adata = enrich(write_gmt(tmp_path / "go.gmt"), var, test="over_representation")
     p_value = result(adata).set_index("name").loc["axon guidance", "p_value"]
     assert p_value == pytest.approx(hypergeom.sf(19, 400, 20, 40), rel=1e-9, abs=0)
+
+
+def test_each_branch_is_tested_against_its_own_genes(tmp_path):
+    table = ranked(by="branch")
+    table = table[(table["branch"] == "down") | (table["rank"] <= 200)]
+    adata = enrich(write_gmt(tmp_path / "go.gmt"), drivers=table, test="ordered")
+    p_values = result(adata, "branch_enrichment").set_index("name")["p_value"]
+    assert p_values["neuron differentiation"] == pytest.approx(1 / comb(200, 20), rel=1e-9, abs=0)
+    assert p_values["T cell activation"] == pytest.approx(1 / comb(400, 15), rel=1e-9, abs=0)
 
 
 def test_the_map_links_sets_that_share_genes(tmp_path):

@@ -16,28 +16,30 @@ from veloflow.pathways.significance import Question, calibrated, ordered
 def reactome(reference_data):
     genes = (reference_data / "enrichment" / "background.txt").read_text().split()
     path = reference_data / "gene_sets" / "mouse_reactome.gmt.gz"
-    return pd.Index(genes), load_library([path], pd.DataFrame(index=genes), 5, 2000)
+    return load_library([path], pd.DataFrame(index=genes))[0]
+
+
+def question(library, lineages=1):
+    return Question(library.members, np.zeros(len(library.genes)), 100, lineages)
 
 
 def test_the_ordered_test_equals_activepathways(reference_data, reactome):
-    genes, library = reactome
-    top = genes.get_indexer(
-        (reference_data / "enrichment" / "ranked_genes.txt").read_text().split()
-    )
+    top = pd.Index((reference_data / "enrichment" / "ranked_genes.txt").read_text().split())
+    library = reactome.cut(top.append(reactome.genes.difference(top)), 5, 2000)
     expected = pd.read_csv(reference_data / "enrichment" / "expected.tsv", sep="\t", index_col=0)
     assert sorted(library.sets["term"]) == sorted(expected.index)
     expected = expected.loc[library.sets["term"]]
-    answer = ordered(Question(library.members, [], [top], 0.05, 0, 1))
     np.testing.assert_array_equal(library.sets["set_size"], expected["term_size"])
-    np.testing.assert_allclose(answer.p_value[0], expected["p"], rtol=1e-9)
+    np.testing.assert_allclose(ordered(question(library)).p_value, expected["p"], rtol=1e-9)
 
 
 def test_random_lists_rarely_give_a_pathway(reactome):
-    genes, library = reactome
     rng = np.random.default_rng(0)
-    runs = [[rng.permutation(len(genes))[:100] for _ in range(2)] for _ in range(100)]
-    answers = [calibrated(Question(library.members, [], tops, 0.05, 0, 1)) for tops in runs]
-    assert np.mean([(answer.adjusted <= 0.05).any() for answer in answers]) <= 0.05
+    shuffled = [
+        reactome.cut(pd.Index(rng.permutation(reactome.genes)), 5, 2000) for _ in range(200)
+    ]
+    best = np.array([calibrated(question(library, 2)).adjusted.min() for library in shuffled])
+    assert (best.reshape(-1, 2).min(axis=1) <= 0.05).mean() <= 0.05
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=30), st.integers(0, 50), st.integers(0, 5000))
@@ -61,5 +63,5 @@ def test_calibrated_values_equal_a_count_over_all_lists(size):
 
 
 def test_holm_by_hand():
-    adjusted = holm(np.array([[0.01, 0.04], [0.03, 0.6]]))
-    np.testing.assert_allclose(adjusted, [[0.04, 0.09], [0.09, 0.6]])
+    adjusted = holm(np.array([0.01, 0.04, 0.03, 0.6]))
+    np.testing.assert_allclose(adjusted, [0.04, 0.09, 0.09, 0.6])

@@ -4,6 +4,7 @@ import csv
 import logging
 import re
 from collections.abc import Iterable
+from itertools import dropwhile
 
 import numpy as np
 import pandas as pd
@@ -25,8 +26,8 @@ def read_names(path: PathLike) -> list[str]:
     text = re.sub("[;\t]", ",", read_text(path))
     lines = (line for line in text.splitlines() if not line.startswith("#"))
     rows = [[field.strip() for field in row if field.strip()] for row in csv.reader(lines)]
-    # A gene's name holds no space, so such a row is a title.
-    rows = [row for row in rows if row and not any(" " in field for field in row)]
+    # A gene's name holds no space, so a first field with one belongs to a title.
+    rows = list(dropwhile(lambda row: " " in row[0], filter(None, rows)))
     if len(rows) > 1 and (wide := next((row for row in rows if len(row) > 1), None)):
         raise InputError(
             f"{path} has several columns ({', '.join(wide[:3])}). Keep the one with gene names."

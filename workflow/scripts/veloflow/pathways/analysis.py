@@ -1,6 +1,7 @@
 """From a table of drivers to the tables of enriched pathways."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -13,7 +14,7 @@ from veloflow.driver_genes import top_drivers
 from veloflow.errors import InputError, did_you_mean
 from veloflow.files import PathLike
 from veloflow.pathways.library import Library, load_library
-from veloflow.pathways.significance import TESTS, Question
+from veloflow.pathways.significance import TESTS, Answer, Question
 from veloflow.pathways.themes import classify, link
 
 _COLUMNS = "term name source class set_size top_genes overlap p_value adjusted_p_value genes"
@@ -38,7 +39,7 @@ def enrichment(
     """The gene sets, from GMT files, that are enriched in each lineage's top drivers.
 
     `drivers` is a table from `veloflow.drivers`, by lineage or by branch; by default the last one
-    by lineage. Its genes are the background. Returns the significant sets, best first.
+    by lineage. Each is tested against its own genes. Returns the significant sets, best first.
 
     Writes `enrichment`, `enrichment_map` and `gene_set_overlap` in `uns["veloflow"]`; for
     branches, `branch_enrichment` and `branch_enrichment_map`.
@@ -50,51 +51,52 @@ def enrichment(
     if drivers is None:
         drivers = fields.require(adata, "drivers", "drivers")
     by = "branch" if "branch" in drivers else "lineage"
-    var = (adata.raw or adata).var
-    background = var[var.index.isin(drivers["gene"])] if len(drivers) else var
     paths = [gene_sets] if isinstance(gene_sets, str | os.PathLike) else gene_sets
-    library = load_library(paths, background, min_size, max_size)
+    if not paths:
+        raise InputError("`gene_sets` is empty. Name at least one GMT file.")
+    library, overlap = load_library(paths, (adata.raw or adata).var)
 
-    ranked = drivers.sort_values("rank").set_axis(
-        background.index.get_indexer(drivers.sort_values("rank")["gene"])
-    )
-    groups = [ranked[ranked[by] == name] for name in drivers[by].unique()]
+    groups = drivers.groupby(by, sort=False, observed=True)
     tables, maps = [], []
-    if groups and len(library.sets):
-        rankings = [group["correlation"] for group in groups]
-        tops = [top_drivers(group, top_genes).index.to_numpy() for group in groups]
-        answer = TESTS[test](Question(library.members, rankings, tops, alpha, seed, threads))
-        for row, group in enumerate(groups):
-            found = np.flatnonzero(answer.adjusted[row] <= alpha)
-            table = _evidence(library, found, answer.prefix[row, found], group)
-            table["p_value"] = answer.p_value[row, found]
-            table["adjusted_p_value"] = answer.adjusted[row, found]
-            table["class"] = [classify(name, classes or {}) for name in table["name"]]
-            table = table.sort_values(["p_value", "term"])
-            links = link(table, library.members[table.index.to_numpy()], map_similarity)
-            label = {by: group[by].iloc[0], "trust": group["trust"].iloc[0]}
-            tables.append(table.assign(**label))
-            maps.append(links.assign(**label))
+    tested: set[tuple[str, str]] = set()
+    for name, rows in groups:
+        ranked = rows.sort_values("rank")
+        own = library.cut(pd.Index(ranked["gene"]), min_size, max_size)
+        if own.sets.empty:
+            continue
+        tested.update(zip(own.sets["source"], own.sets["term"], strict=True))
+        correlations, top = ranked["correlation"].to_numpy(), len(top_drivers(ranked, top_genes))
+        question = Question(own.members, correlations, top, len(groups), alpha, seed, threads)
+        table = _significant(own, TESTS[test](question), alpha)
+        table["class"] = [classify(pathway, classes or {}) for pathway in table["name"]]
+        links = link(table, own.members[table.index.to_numpy()], map_similarity)
+        label = {by: name, "trust": ranked["trust"].iloc[0]}
+        tables.append(table.assign(**label))
+        maps.append(links.assign(**label))
+    overlap.insert(2, "sets_tested", overlap["source"].map(Counter(file for file, _ in tested)))
 
     result = _stack(tables, [by, *_COLUMNS.split(), "trust"])
     record, key = fields.record(adata), "branch_enrichment" if by == "branch" else "enrichment"
     record[key] = result
     record[f"{key}_map"] = _stack(maps, [by, *_LINK_COLUMNS.split(), "trust"])
-    record["gene_set_overlap"] = library.overlap
+    record["gene_set_overlap"] = overlap
     return result
 
 
-def _evidence(
-    library: Library, found: np.ndarray, prefixes: np.ndarray, ranked: pd.DataFrame
-) -> pd.DataFrame:
-    """The sets `found`, each with its members among the first genes of `ranked`."""
-    first = ranked.iloc[: prefixes.max(initial=0)]
-    hits = library.members[found][:, first.index.to_numpy()].toarray().astype(bool)
-    hits &= np.arange(len(first)) < prefixes[:, None]
-    names = first["gene"].to_numpy()
-    return library.sets.iloc[found].assign(
-        top_genes=prefixes, overlap=hits.sum(axis=1), genes=[",".join(names[row]) for row in hits]
+def _significant(library: Library, answer: Answer, alpha: float) -> pd.DataFrame:
+    """The sets that pass, best first, each with its members among the first genes."""
+    found = np.flatnonzero(answer.adjusted <= alpha)
+    members, prefixes = library.members[found], answer.prefix[found]
+    ranks = np.split(members.indices, members.indptr[1:])[:-1]
+    hits = [np.sort(row[row < prefix]) for row, prefix in zip(ranks, prefixes, strict=True)]
+    table = library.sets.iloc[found].assign(
+        top_genes=prefixes,
+        overlap=[len(row) for row in hits],
+        p_value=answer.p_value[found],
+        adjusted_p_value=answer.adjusted[found],
+        genes=[",".join(library.genes[row]) for row in hits],
     )
+    return table.sort_values(["p_value", "term"])
 
 
 def _stack(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:

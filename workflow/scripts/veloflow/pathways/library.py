@@ -17,41 +17,44 @@ from veloflow.pathways.gmt import GeneSet, read_gmt
 @dataclass(frozen=True)
 class Library:
     sets: pd.DataFrame  # term, name, source, set_size
-    members: sparse.csr_array  # sets x background genes, 0 or 1
-    overlap: pd.DataFrame  # a row per file: how much of it the data matches
+    genes: pd.Index
+    members: sparse.csr_array  # sets x genes, 0 or 1
+
+    def cut(self, genes: pd.Index, min_size: int, max_size: int) -> "Library":
+        """On these genes, in their order, with the sets that keep an allowed size."""
+        members = self.members[:, self.genes.get_indexer(genes)]
+        sets = self.sets.assign(set_size=np.diff(members.indptr))
+        kept = np.flatnonzero(sets["set_size"].between(min_size, max_size))
+        return Library(sets.iloc[kept].reset_index(drop=True), genes, members[kept])
 
 
 def _membership(
-    sets: Sequence[GeneSet], background: pd.DataFrame, source: str
+    sets: Sequence[GeneSet], var: pd.DataFrame, source: str
 ) -> tuple[sparse.csr_array, int, int]:
-    """Sets x background, and how many names the sets hold and how many of those are matched."""
+    """Sets x genes, and how many names the sets hold and how many of those are matched."""
     codes, names = pd.factorize(np.fromiter(chain.from_iterable(s.genes for s in sets), object))
     starts = np.cumsum([0, *(len(s.genes) for s in sets)])
     listed = sparse.csr_array((np.ones(len(codes), bool), codes, starts))
-    matches = require_genes(background, names, source)
+    matches = require_genes(var, names, source)
     links = pd.Index(names).get_indexer(matches["name"]), matches["position"].to_numpy()
-    means = sparse.csr_array((np.ones(len(matches), bool), links), (len(names), len(background)))
+    means = sparse.csr_array((np.ones(len(matches), bool), links), (len(names), len(var)))
     return (listed @ means).astype(np.int32), len(names), matches["name"].nunique()
 
 
-def load_library(
-    paths: Sequence[PathLike], background: pd.DataFrame, min_size: int, max_size: int
-) -> Library:
-    """The sets that keep `min_size` to `max_size` genes of `background`, a `var` table."""
-    tables, matrices, overlap = [], [], []
+def load_library(paths: Sequence[PathLike], var: pd.DataFrame) -> tuple[Library, pd.DataFrame]:
+    """The files' sets on the genes of `var`, and for each file how much of it they match."""
+    rows, matrices, overlap = [], [], []
     for path in dict.fromkeys(map(Path, paths)):
         sets = read_gmt(path)
-        members, names, matched = _membership(sets, background, str(path))
+        members, names, matched = _membership(sets, var, str(path))
         source = path.name.removesuffix(".gz").removesuffix(".gmt")
-        table = pd.DataFrame([(s.term, s.name, source) for s in sets])
-        table.columns = ["term", "name", "source"]
-        table["set_size"] = np.diff(members.indptr)
-        kept = np.flatnonzero(table["set_size"].between(min_size, max_size))
-        tables.append(table.iloc[kept])
-        matrices.append(members[kept])
-        overlap.append((source, len(sets), len(kept), names, matched))
-    return Library(
-        pd.concat(tables, ignore_index=True),
-        sparse.vstack(matrices, format="csr"),
-        pd.DataFrame(overlap, columns=["source", "sets", "sets_tested", "genes", "genes_in_data"]),
+        if any(source == earlier for earlier, *_ in overlap):
+            source = str(path)
+        rows += [(gene_set.term, gene_set.name, source) for gene_set in sets]
+        matrices.append(members)
+        overlap.append((source, len(sets), names, matched))
+    table = pd.DataFrame(rows, columns=["term", "name", "source"])
+    return (
+        Library(table, var.index, sparse.vstack(matrices, format="csr")),
+        pd.DataFrame(overlap, columns=["source", "sets", "genes", "genes_in_data"]),
     )

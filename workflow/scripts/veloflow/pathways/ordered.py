@@ -60,8 +60,7 @@ def calibrate(smallest: np.ndarray, sizes: np.ndarray, length: int, background: 
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    """Holm's adjustment over all entries, in the same shape."""
-    order = np.argsort(p_values, axis=None, kind="stable")
-    adjusted = np.empty(p_values.size)
-    adjusted[order] = np.maximum.accumulate(p_values.flat[order] * np.arange(len(order), 0, -1))
-    return adjusted.clip(max=1).reshape(p_values.shape)
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return adjusted.clip(max=1)

@@ -1,7 +1,8 @@
-"""The choice of tests. Each takes the rankings of all lineages and tests every set in each."""
+"""The choice of tests. Each tests every set against one lineage's ranking."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,21 +13,17 @@ from veloflow.pathways.ordered import calibrate, holm, smallest_tail
 
 @dataclass(frozen=True)
 class Question:
-    members: sparse.csr_array  # sets x background genes
-    rankings: Sequence[pd.Series]  # per lineage: correlation by gene position, highest first
-    tops: Sequence[np.ndarray]  # per lineage: positions of the top drivers, best first
-    alpha: float
-    seed: int
-    threads: int
-
-    @property
-    def sizes(self) -> np.ndarray:
-        return np.diff(self.members.indptr)
+    members: sparse.csr_array  # sets x genes, the genes in the order of their ranks
+    correlations: np.ndarray
+    top: int  # how many of the first genes count as drivers
+    lineages: int = 1  # how many such questions the run asks
+    alpha: float = 0.05
+    seed: int = 0
+    threads: int = 1
 
 
-@dataclass(frozen=True)
-class Answer:
-    """Lineages x sets. A set's evidence is its members among the first `prefix` genes."""
+class Answer(NamedTuple):
+    """For each set. Its evidence is its members among the first `prefix` genes."""
 
     p_value: np.ndarray
     adjusted: np.ndarray
@@ -34,74 +31,63 @@ class Answer:
 
 
 def ordered(question: Question) -> Answer:
-    members, sizes = question.members, question.sizes
-    tests = [smallest_tail(members[:, t].toarray(), sizes, members.shape[1]) for t in question.tops]
-    smallest, prefix = map(np.stack, zip(*tests, strict=True))
-    return Answer(smallest, np.stack([holm(row) for row in smallest]), prefix)
+    members = question.members
+    hits = members[:, : question.top].toarray()
+    smallest, prefix = smallest_tail(hits, np.diff(members.indptr), members.shape[1])
+    return Answer(smallest, holm(smallest), prefix)
 
 
 def calibrated(question: Question) -> Answer:
-    raw = ordered(question)
-    exact = np.ones_like(raw.p_value)
+    members, raw = question.members, ordered(question)
     # Calibration only raises a p-value, so a set that fails without it needs none.
-    hopeful = holm(raw.p_value) <= question.alpha
-    for row, (sets, top) in enumerate(zip(hopeful, question.tops, strict=True)):
-        exact[row, sets] = calibrate(
-            raw.p_value[row, sets], question.sizes[sets], len(top), question.members.shape[1]
-        )
-    return Answer(exact, holm(exact), raw.prefix)
+    hopeful = raw.adjusted * question.lineages <= question.alpha
+    exact = np.ones_like(raw.p_value)
+    exact[hopeful] = calibrate(
+        raw.p_value[hopeful], np.diff(members.indptr)[hopeful], question.top, members.shape[1]
+    )
+    return Answer(exact, (holm(exact) * question.lineages).clip(max=1), raw.prefix)
 
 
-def _labels(positions: np.ndarray) -> list[str]:
-    """Names for GSEApy, which would change the case of real ones."""
-    return [f"G{position}" for position in positions]
+def _for_gseapy(members: sparse.csr_array) -> tuple[list[str], dict[str, list[str]]]:
+    """Genes named by rank and sets by number, since GSEApy may change the case of real names."""
+    genes = np.array([f"G{rank}" for rank in range(1, members.shape[1] + 1)], object)
+    rows = np.split(genes[members.indices], members.indptr[1:-1])
+    return list(genes), {str(number): list(row) for number, row in enumerate(rows)}
 
 
-def _labelled_sets(members: sparse.csr_array) -> dict[str, list[str]]:
-    rows = np.split(members.indices, members.indptr[1:-1])
-    return {str(number): _labels(row) for number, row in enumerate(rows)}
-
-
-def _blank(question: Question) -> Answer:
-    shape = len(question.tops), question.members.shape[0]
-    return Answer(np.ones(shape), np.ones(shape), np.zeros(shape, int))
+def _from_gseapy(found: pd.DataFrame, columns: list[str], sets: int) -> Answer:
+    found = found[columns].set_axis(found["Term"].astype(int)).astype(float)
+    p_value, adjusted, prefix = found.reindex(range(sets), fill_value=1.0).to_numpy().T
+    return Answer(p_value, adjusted, prefix.astype(int))
 
 
 def over_representation(question: Question) -> Answer:
     import gseapy
 
-    sets, answer = _labelled_sets(question.members), _blank(question)
-    background = _labels(np.arange(question.members.shape[1]))
-    for row, top in enumerate(question.tops):
-        if question.members[:, top].nnz:
-            found = gseapy.enrich(_labels(top), sets, background=background, no_plot=True).res2d
-            at = row, found["Term"].astype(int).to_numpy()
-            answer.p_value[at], answer.adjusted[at] = found["P-value"], found["Adjusted P-value"]
-            answer.prefix[at] = len(top)
-    return answer
+    genes, sets = _for_gseapy(question.members)
+    columns = ["P-value", "Adjusted P-value", "prefix"]
+    found = pd.DataFrame(columns=["Term", *columns])
+    if question.members[:, : question.top].nnz:
+        found = gseapy.enrich(genes[: question.top], sets, background=genes, no_plot=True).res2d
+    return _from_gseapy(found.assign(prefix=question.top), columns, len(sets))
 
 
 def gsea(question: Question) -> Answer:
     import gseapy
 
-    sets, answer = _labelled_sets(question.members), _blank(question)
-    for row, ranking in enumerate(question.rankings):
-        found = gseapy.prerank(
-            ranking.set_axis(_labels(ranking.index)),
-            sets,
-            min_size=1,
-            max_size=len(ranking),
-            seed=question.seed,
-            threads=question.threads,
-            no_plot=True,
-        ).res2d
-        found = found[found["ES"] > 0]
-        at = row, found["Term"].astype(int).to_numpy()
-        answer.p_value[at], answer.adjusted[at] = found["NOM p-val"], found["FDR q-val"]
-        rank = {label: n for n, label in enumerate(_labels(ranking.index), 1)}
-        leading = found["Lead_genes"].str.split(";")
-        answer.prefix[at] = [max(rank.get(label, 0) for label in labels) for labels in leading]
-    return answer
+    genes, sets = _for_gseapy(question.members)
+    found = gseapy.prerank(
+        pd.Series(question.correlations, genes),
+        sets,
+        min_size=1,
+        max_size=len(genes),
+        seed=question.seed,
+        threads=question.threads,
+        no_plot=True,
+    ).res2d
+    found = found[found["ES"] > 0]
+    last = [max(map(int, leading.replace("G", "").split(";"))) for leading in found["Lead_genes"]]
+    return _from_gseapy(found.assign(prefix=last), ["NOM p-val", "FDR q-val", "prefix"], len(sets))
 
 
 TESTS: dict[str, Callable[[Question], Answer]] = {
