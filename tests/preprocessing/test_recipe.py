@@ -115,7 +115,7 @@ def test_the_most_variable_genes_are_those_that_change():
 def test_harmony_mixes_batches():
     mixing = {}
     for representation in "pca", "harmony":
-        adata = small(cells=600, genes=400, batches=2, depth=10)
+        adata = small(cells=600, genes=400, batches=2, depth=30)
         veloflow.preprocess(adata, representation=representation)
         mixing[representation] = adata.obs["sample_mixing"].mean()
     assert mixing["pca"] < 0.5 < 0.8 < mixing["harmony"]

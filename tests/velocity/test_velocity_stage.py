@@ -117,12 +117,12 @@ def test_scvelo_and_cellrank_accept_the_result(fitted_tree):
         import scvelo
 
         scvelo.tl.velocity_graph(adata, show_progress_bar=False)
-        scvelo.tl.velocity_pseudotime(adata)
+        scvelo.tl.terminal_states(adata)
         kernel = cellrank.kernels.VelocityKernel(adata)
         kernel.compute_transition_matrix(softmax_scale=4, show_progress_bar=False)
     time = adata.obs["true_time"].to_numpy()
     assert (kernel.transition_matrix @ time > time).mean() > 0.8
-    assert np.corrcoef(adata.obs["velocity_pseudotime"], time)[0, 1] > 0.9
+    assert np.average(time, weights=adata.obs["end_points"]) > 0.8
 
 
 def test_a_loss_that_is_not_finite_stops_the_fit(smoothed_tree):

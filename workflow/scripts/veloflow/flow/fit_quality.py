@@ -39,13 +39,10 @@ def fit_quality(adata: AnnData, cosines: np.ndarray) -> FitQuality:
 
 def steady_state_fit(spliced: np.ndarray, unspliced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """scVelo's ratio of u to s in each gene's highest cells, and its r2 over all cells."""
-
-    def slope(s: np.ndarray) -> np.ndarray:
-        return (s * unspliced).sum(axis=0) / (s * s).sum(axis=0).clip(1e-12)  # type: ignore[no-any-return]
-
     height = sum(layer / layer.max(axis=0).clip(1e-3) for layer in (spliced, unspliced))
-    ratio = slope(spliced * (height >= np.percentile(height, 95, axis=0)))
-    residual = ((unspliced - slope(spliced) * spliced) ** 2).mean(axis=0)
+    highest = spliced * (height >= np.percentile(height, 95, axis=0))
+    ratio = (highest * unspliced).sum(axis=0) / (highest * highest).sum(axis=0).clip(1e-12)
+    residual = ((unspliced - ratio * spliced) ** 2).mean(axis=0)
     return ratio, 1 - residual / unspliced.var(axis=0).clip(1e-12)
 
 

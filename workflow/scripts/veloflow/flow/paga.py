@@ -8,6 +8,11 @@ LEAST_CONFIDENCE = 0.01
 TIME_SLACK = 0.1
 
 
+def _strongest_pair(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For each a and b, the largest over k of the weaker of first[a, k] and second[k, b]."""
+    return np.array([np.minimum(row[:, None], second).max(axis=0) for row in first])
+
+
 def paga(
     groups: np.ndarray, near: np.ndarray, cosines: np.ndarray, pseudotime: np.ndarray
 ) -> dict[str, sparse.csr_matrix]:
@@ -33,8 +38,10 @@ def paga(
     passing = between(pairs[later & (cosines > LEAST_COSINE)])
     net = (passing - passing.T) / np.sqrt(np.outer(edges + sizes, edges + sizes)).clip(1)
     net[net < LEAST_CONFIDENCE] = 0
-    # A link gives way to a stronger route through a third group.
-    net[net < np.array([np.minimum(row[:, None], net).max(axis=0) for row in net])] = 0
+    # The weakest side of a triangle is a short cut, or sisters touching at their fork. Dropping it
+    # thins the graph as scVelo's spanning tree does, but keeps loops.
+    sides = (net, net), (net.T, net), (net, net.T)
+    net[net < np.max([_strongest_pair(*pair) for pair in sides], axis=0)] = 0
     return {
         "connectivities": sparse.csr_matrix(connectivities),
         "connectivities_tree": -sparse.csgraph.minimum_spanning_tree(-connectivities),

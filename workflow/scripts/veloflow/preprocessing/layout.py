@@ -38,7 +38,7 @@ def fuzzy_graph(distances: np.ndarray, near: np.ndarray) -> sparse.csr_matrix:
 def _descend(
     points: np.ndarray, heads: np.ndarray, tails: np.ndarray, weights: np.ndarray, seed: int
 ) -> None:
-    np.random.seed(seed)  # noqa: NPY002 - numba's own generator
+    np.random.seed(seed)  # numba's own generator, apart from numpy's
     for epoch in range(EPOCHS):
         rate = 1 - epoch / EPOCHS
         for edge in range(len(heads)):
@@ -46,7 +46,7 @@ def _descend(
                 continue
             cell = heads[edge]
             for draw in range(REPULSIONS + 1):
-                other = int(np.random.random() * len(points)) if draw else tails[edge]  # noqa: NPY002
+                other = int(np.random.random() * len(points)) if draw else tails[edge]
                 dx, dy = points[cell, 0] - points[other, 0], points[cell, 1] - points[other, 1]
                 squared = dx * dx + dy * dy + 1e-9
                 curve = A * np.float32(squared) ** np.float32(B)

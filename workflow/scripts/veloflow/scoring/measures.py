@@ -53,7 +53,7 @@ def scores(
     `transitions` are known steps between cell types, as pairs, for the direction scores. Without
     `check_names`, one that names an absent type is passed over, as when filters removed the type.
 
-    Writes the tables `scores`, `cell_scores`, `gene_scores` and `boundary_scores` in `uns.veloflow`.
+    Writes `scores`, `cell_scores`, `gene_scores` and `boundary_scores` in `uns.veloflow`.
     """
     method, types = fields.require(adata, "method", "velocity"), fields.cell_types(adata)
     if check_names:

@@ -73,8 +73,8 @@ def _data_warnings(found: Measurements) -> list[str]:
         )
     if found.sample_mixing < LEAST_MIXING:
         warnings.append(
-            "The samples do not mix, so arrows may follow batches. Unless the samples are different "
-            "stages, set `preprocess: {representation: harmony}`."
+            "The samples do not mix, so arrows may follow batches. Unless the samples are "
+            "different stages, set `preprocess: {representation: harmony}`."
         )
     return warnings
 
