@@ -13,14 +13,12 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 from threading import Thread
 
-import numpy as np
 import pandas as pd
 import pytest
+from read_cases import assert_close_to
 
 from veloflow.errors import InputError
 from veloflow.reads.index import download_index
-from veloflow.simulation import simulate
-from veloflow.simulation.reads import write_demo_reads
 
 SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
 
@@ -55,28 +53,22 @@ def archive(files):
     return packed.getvalue()
 
 
-def test_demo_reads_give_the_simulated_counts_on_a_downloaded_reference(
-    sim, index, mirror, tmp_path
-):
-    truth = simulate(cells=80, genes=60, depth=2, true_velocity=False)
-    write_demo_reads(truth, tmp_path)
-    assert gzip.decompress((tmp_path / "genes.gtf.gz").read_bytes()) == sim.gtf.read_bytes()
+def test_references_are_downloaded_and_the_loom_opens_as_velocytos(sim, index, mirror, tmp_path):
     served, url = mirror
     (served / "mouse_index_nac.tar.xz").write_bytes(archive(index.iterdir()))
     gtf = served / "release-108/gtf/mus_musculus/Mus_musculus.GRCm39.108.gtf.gz"
     gtf.parent.mkdir(parents=True)
-    (tmp_path / "genes.gtf.gz").rename(gtf)
-    rows = [
-        {"sample": "first", "fastq_1": "first_R1.fastq.gz", "fastq_2": "first_R2.fastq.gz"},
-        {"sample": "second", "bam": "second.bam"},
-    ]
+    gtf.write_bytes(gzip.compress(sim.gtf.read_bytes()))
     config = {
         "datasets": {"my cells": {"species": "mouse"}},
         "reference_downloads": dict.fromkeys(["index_url", "ensembl_url"], url),
     }
-    run = workflow(tmp_path, [row | {"dataset": "my cells"} for row in rows], config, "counts")
+    rows = [{"dataset": "my cells", "sample": "a", "bam": sim.bam}]
+    fetched = "resources/reference/mouse/index/index.idx"
+    run = workflow(tmp_path, rows, config, "counts", fetched)
     assert run.returncode == 0, run.stderr
-    assert not list(tmp_path.glob("re*/**/scratch"))
+    assert (tmp_path / fetched).read_bytes() == (index / "index.idx").read_bytes()
+    assert not list(tmp_path.glob("results/**/scratch"))
 
     loom = tmp_path / "results/my cells/counts.loom"
     with warnings.catch_warnings(action="ignore"):
@@ -85,13 +77,9 @@ def test_demo_reads_give_the_simulated_counts_on_a_downloaded_reference(
 
         with loompy.connect(str(loom), "r") as file:
             assert {"spliced", "unspliced", "ambiguous"} <= set(file.layers.keys())
-        counts = read_loom(loom)
-    assert counts.shape == truth.shape
-    counts = counts[pd.read_table(tmp_path / "cells.tsv")["cell"], truth.var_names]
-    for cells in (slice(40), slice(40, None)):
-        for layer in ("spliced", "unspliced"):
-            found, true = (data[cells].layers[layer].toarray().ravel() for data in (counts, truth))
-            assert np.corrcoef(found, true)[0, 1] >= 0.95
+        counts = read_loom(loom, var_names="Accession")
+    counts.obs_names = counts.obs_names.str.removeprefix("a:")
+    assert_close_to(counts, sim.truth)
 
 
 def test_real_reads_are_10x_v3_and_give_a_loom(reference_data, tmp_path):

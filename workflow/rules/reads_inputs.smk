@@ -98,5 +98,5 @@ def index_input(wildcards):
 def counting_memory(wildcards, input, attempt):
     """kb's follows its index, and the BAM counter's the number of reads."""
     if not input.kb_index:
-        return memory(base=2000, per_input_mb=0.12)(wildcards, input, attempt)
+        return memory(base=2000, per_input_mb=0.25)(wildcards, input, attempt)
     return attempt * (4000 + 5 * Path(input.kb_index[0]).stat().st_size // 10**6)
