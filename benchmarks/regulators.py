@@ -130,6 +130,28 @@ def sergio(folder: Path) -> None:
     print(pd.DataFrame(areas).round(3).to_string())
 
 
+def planted(seed: int, runs: int = 20) -> None:
+    """Five regulators among 40 factors, in the true order and with the cells shuffled."""
+    rng, rows = np.random.default_rng(seed), []
+    for variation in np.repeat([0.5, 0.25, 0.0], runs):
+        adata = simulate_network(variation=variation, seed=rng.integers(2**31))
+        adata.obsm["X_umap"], adata.obs["cell_type"] = np.zeros((adata.n_obs, 2)), "one"
+        veloflow.preprocess(adata, cell_type="cell_type", smooth=False)
+        adata.uns["veloflow"]["verdict"] = {"trust": "high"}
+        factors = adata.var_names[adata.var["factor"]]
+        order = adata.obs.reset_index(names="cell").assign(trajectory="one")
+        order["pseudotime"] = order["true_time"]
+        row = {"variation between cells": variation}
+        for method in METHODS:
+            top = veloflow.regulators(adata, factors, trajectories=order, method=method)["gene"][:5]
+            row[f"{method}: true among the top 5"] = adata.var.loc[top, "regulator"].sum()
+        order["pseudotime"] = rng.permutation(len(order))
+        shuffled = veloflow.regulators(adata, factors, trajectories=order)
+        rows.append(row | {"shuffled: share of runs with a link": shuffled["significant"].any()})
+    print(f"Planted regulators, mean of {runs} runs")
+    print(pd.DataFrame(rows).groupby("variation between cells").mean().T.to_string())
+
+
 def pancreas(folder: Path) -> None:
     adata = prepared(anndata.read_h5ad(folder / "cases" / "pancreas.h5ad"))
     for method in METHODS:
@@ -148,6 +170,7 @@ if __name__ == "__main__":
     logging.disable(logging.WARNING)
     print(f"Seed {options.seed}")
     speed(options.factors, options.targets, options.seed)
+    planted(options.seed)
     if cases := os.environ.get("VELOFLOW_TEST_DATA"):
         sergio(Path(cases))
         pancreas(Path(cases))

@@ -77,7 +77,7 @@ def tabulate(
         along = np.linspace(0, 1, len(x))
         curves.append(pd.DataFrame({"trajectory": name, "pseudotime": along, "x": x, "y": y}))
     logger.info(
-        "Trajectories: %s. %d of %d cells are on none",
+        "Found %s. %d of %d cells are on none",
         ", ".join(names) or "none, as the flow leads no farther than the noise",
         (~assigned).sum(),
         len(cells),

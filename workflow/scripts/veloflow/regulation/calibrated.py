@@ -11,17 +11,24 @@ from scipy.special import ndtr
 # How many earlier cells make up a gene's recent course, at three scales.
 _WINDOWS = (8, 32, 128)
 _DISORDER = 0.001
+# A target's change is measured over this share of the trajectory on either side.
+_CHANGE_SHARE = 0.1
+# Any two genes that merely trend reach about this z across cells.
+_SHARED_TREND = 2.0
 
 
 def weigh_links(
     factors: np.ndarray, spliced: np.ndarray, unspliced: np.ndarray, depths: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Factors x targets: Gaussian transfer entropy in bits, and a signed z.
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Factors x targets: Gaussian transfer entropy in bits, a signed z, and the drive.
 
     z squared adds two pieces of evidence, and has two degrees of freedom. Within a cell: does the
     factor's departure from its course predict the target's unspliced RNA, beyond what the target's
     spliced RNA, its course and the cell's depth predict? Across cells: does the factor's level in
     the cells just before?
+
+    The drive is that evidence times how far the target is high, or rising, where the factor is. So
+    a factor that only flickers with its targets, as in a stress response, drives little.
     """
     factors, spliced, unspliced = _standard(factors), _standard(spliced), _standard(unspliced)
     depth = [column[:, None] for column in depths.T.astype(np.float32)]
@@ -29,9 +36,14 @@ def weigh_links(
     known = [*depth, spliced, _before(spliced, _WINDOWS[1])]
     news = _residuals(unspliced, known + [_before(unspliced, size) for size in _WINDOWS])
     correlation, within = shift_test(departures, news)
-    across = shift_test(_standard(_before(factors, _WINDOWS[0])), unspliced)[1]
+    recent = _standard(_before(factors, _WINDOWS[0]))
+    together, across = shift_test(recent, unspliced)
+    reach = int(_CHANGE_SHARE * len(spliced))
+    rising = recent.T @ (_before(spliced[::-1], reach)[::-1] - _before(spliced, reach))
+    evidence = within + across - across.clip(-_SHARED_TREND, _SHARED_TREND)
+    drive = evidence * (correlation + together + rising)
     bits = -np.log2((1 - correlation**2).clip(1e-7)) / 2
-    return bits, np.copysign(np.hypot(within, across), within + across)
+    return bits, np.copysign(np.hypot(within, across), within + across), drive
 
 
 def shift_test(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

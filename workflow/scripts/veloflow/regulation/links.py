@@ -10,9 +10,6 @@ from veloflow.regulation.calibrated import is_ordered, weigh_links
 
 logger = logging.getLogger(__name__)
 
-# The 95th percentile of z squared under the null.
-_CHANCE = -2 * np.log(0.05)
-
 
 @dataclass
 class Links:
@@ -43,14 +40,13 @@ def calibrated_links(
     rate: float,
 ) -> Links:
     """The significant links among `others`, the pairs of two different genes."""
-    bits, z = weigh_links(factors, spliced, unspliced, depths)
-    squared = z.astype(float) ** 2 * others
+    bits, z, drive = weigh_links(factors, spliced, unspliced, depths)
     # Each trajectory has its share of the error rate, so that the run as a whole keeps it.
-    adjusted = (trajectories * _adjusted(np.exp(-squared / 2), others)).clip(0, 1)
+    adjusted = (trajectories * _adjusted(np.exp(-(z.astype(float) ** 2) / 2), others)).clip(0, 1)
     if not is_ordered(spliced):
         logger.info("No gene changes along this pseudotime, so no link is significant")
         adjusted[:] = 1
-    return Links(bits, z, adjusted, adjusted < rate, (squared - _CHANCE).clip(0).sum(1))
+    return Links(bits, z, adjusted, adjusted < rate, (drive * others).sum(1))
 
 
 def published_links(

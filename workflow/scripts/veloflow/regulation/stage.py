@@ -19,7 +19,7 @@ from veloflow.tables import stack
 
 logger = logging.getLogger(__name__)
 
-_METHODS = ("calibrated", "published")
+_RANKED_BY = {"calibrated": ["score"], "published": ["targets", "score"]}
 _FEWEST_CELLS = 30
 _FEWEST_DETECTED = 10
 _RANKING = {
@@ -50,21 +50,22 @@ def regulators(
     links: int | None = 1000,
     max_cells: int = 5000,
 ) -> pd.DataFrame:
-    """Rank transcription factors (a file, or the names) by their targets on each trajectory.
+    """Rank transcription factors (a file, or the names) on each trajectory.
 
     Factors are looked up among all expressed genes (`adata.raw`); targets are the genes of `adata`.
     `trajectories` has the columns `cell`, `trajectory` and `pseudotime`, and is by default the last
     one computed. Longer ones are thinned evenly to `max_cells`.
 
-    `calibrated` asks whether a factor predicts a target's unspliced RNA, and keeps the links that
-    pass `false_discovery_rate`. `published` is TENET: it keeps the strongest `links`, or with
-    `links=None` those whose z-score among all links passes that rate.
+    `calibrated` asks whether a factor predicts a target's unspliced RNA, keeps the links that
+    pass `false_discovery_rate`, and ranks by how much of the trajectory's change a factor explains.
+    `published` is TENET: it keeps the strongest `links`, or with `links=None` those whose z-score
+    among all links passes that rate, and ranks by their number.
 
     Writes the tables `regulators`, which is returned, and `network` in `uns["veloflow"]`.
     """
-    if method not in _METHODS:
+    if method not in _RANKED_BY:
         raise InputError(
-            f"{method!r} is no method for regulators. {did_you_mean(method, _METHODS)}"
+            f"{method!r} is no method for regulators. {did_you_mean(method, _RANKED_BY)}"
         )
     if max_cells < _FEWEST_CELLS or not 0 < false_discovery_rate < 1:
         raise InputError(
@@ -100,7 +101,7 @@ def regulators(
             found = calibrated_links(
                 x, y, u, depths[cells], others, len(orders), false_discovery_rate
             )
-        rankings.append(_ranking(found, factors).assign(trajectory=name))
+        rankings.append(_ranking(found, factors, _RANKED_BY[method]).assign(trajectory=name))
         networks.append(_network(found, factors, targets).assign(trajectory=name))
     fields.record(adata).setdefault("settings", {})["regulators"] = {"method": method}
     fields.record(adata).update(
@@ -139,9 +140,9 @@ def _detected(values: np.ndarray) -> np.ndarray:
     return (values > 0).sum(0) >= _FEWEST_DETECTED
 
 
-def _ranking(links: Links, factors: pd.Index) -> pd.DataFrame:
+def _ranking(links: Links, factors: pd.Index, by: list[str]) -> pd.DataFrame:
     table = pd.DataFrame({"gene": factors, "score": links.score, "targets": links.kept.sum(1)})
-    table = table.sort_values(["targets", "score"], ascending=False)
+    table = table.sort_values(by, ascending=False, kind="stable")
     return table.assign(rank=np.arange(1, len(table) + 1), significant=table["targets"] > 0)
 
 
