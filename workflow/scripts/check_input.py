@@ -1,6 +1,6 @@
 from job import job
 
-with job(snakemake):
+with job(snakemake, record=False):
     from veloflow.errors import InputError
     from veloflow.files import write_json
     from veloflow.inspection import inspect_dataset

@@ -16,10 +16,11 @@ THREAD_POOLS = ("OMP", "MKL", "OPENBLAS", "NUMBA", "RAYON")
 
 
 @contextmanager
-def job(snakemake: Any) -> Iterator[None]:
+def job(snakemake: Any, *, record: bool = True) -> Iterator[None]:
     """Keep to the job's threads, write its log and provenance, and word its failure.
 
-    Import numerical libraries inside the block: they size their thread pools on import.
+    Import numerical libraries inside the block: they size their thread pools on import. A quick
+    check passes `record=False`, since the record reads every input to its end.
     """
     for pool in THREAD_POOLS:
         os.environ[f"{pool}_NUM_THREADS"] = str(snakemake.threads)
@@ -29,14 +30,15 @@ def job(snakemake: Any) -> Iterator[None]:
     logger = _start_log(snakemake.log[0], name)
     try:
         yield
-        provenance.write_record(
-            rule=snakemake.rule,
-            inputs=list(snakemake.input),
-            outputs=list(snakemake.output),
-            settings=dict(snakemake.params.items()),
-            seed=snakemake.config["seed"],
-            threads=snakemake.threads,
-        )
+        if record:
+            provenance.write_record(
+                rule=snakemake.rule,
+                inputs=list(snakemake.input),
+                outputs=list(snakemake.output),
+                settings=dict(snakemake.params.items()),
+                seed=snakemake.config["seed"],
+                threads=snakemake.threads,
+            )
     except Exception as error:
         message = _plain(error)
         if message is None:
