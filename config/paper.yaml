@@ -67,6 +67,7 @@ datasets:
       - [Differentiating GABA interneurons, GABA interneurons]
       - [VZ progenitors, Gliogenic progenitors]
     fates: {terminal_states: [GABA interneurons, Gliogenic progenitors]}
+    drivers: {against: probability}
     enrichment:
       test: ordered
       classes:
@@ -97,7 +98,7 @@ datasets:
     cell_type: stage
     embedding: plane
     transitions: [[Time 1, Time 2], [Time 2, Time 3], [Time 3, Time 4], [Time 4, Time 5]]
-    preprocess: {normalise: false, min_shared_counts: 0}
+    preprocess: {min_shared_counts: 0, drop_top_expressed: 0.02} # Drops the gene Rest.
     deepvelo: {direction_weight: 1, spliced_weight: 0.5}
     report: {genes: [Gene0, Gene2]} # Gene0's decay rises with time, and Gene2's is constant.
 

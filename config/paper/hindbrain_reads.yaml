@@ -24,6 +24,7 @@ datasets:
       - [Differentiating GABA interneurons, GABA interneurons]
       - [VZ progenitors, Gliogenic progenitors]
     fates: {terminal_states: [GABA interneurons, Gliogenic progenitors]}
+    drivers: {against: probability}
     enrichment:
       test: ordered
       classes:

@@ -58,7 +58,11 @@ def test_a_download_of_another_kind_is_refused(archive, tmp_path):
 
 def test_the_simulation_turns_around_the_genes_whose_decay_rises():
     adata = time_dependent.simulate()
-    spliced, unspliced = adata.layers["spliced"], adata.layers["unspliced"]
+    entry = yaml.safe_load(CONFIG.read_text())["datasets"]["time_dependent"]
+    before = adata.layers["spliced"][:, :40].copy()
+    veloflow.preprocess(adata, cell_type="stage", embedding="plane", **entry["preprocess"])
+    spliced, unspliced = (adata.layers[name].toarray() for name in ("spliced", "unspliced"))
+    np.testing.assert_allclose(spliced, before, rtol=1e-5)
     assert adata.shape == (500, 40)
     np.testing.assert_allclose([spliced.mean(), unspliced.mean()], 0.4, rtol=1e-5)
     # Genes 1 and 9 are switched off at the same time. Before that, spliced RNA rises at first

@@ -106,7 +106,10 @@ def _tables(obs, ends, arm, time):
         ),
         "regulators": per_end(
             lambda place, end: ranked(place).assign(
-                trajectory=end, score=falling, significant=falling > 0.8
+                trajectory=end,
+                score=falling,
+                targets=(10 * falling).astype(int),
+                significant=falling > 0.8,
             )
         ),
         "enrichment": per_end(pathways),

@@ -24,7 +24,7 @@ def reported_samples(wildcards):
 
 
 def reported_settings(wildcards):
-    stages = ["trajectories", "regulators", "enrichment", "branches"]
+    stages = ["trajectories", "regulators", "drivers", "enrichment"]
     return {stage: PROJECT.settings(stage, wildcards.dataset) for stage in stages}
 
 

@@ -47,6 +47,7 @@ def shares(
 ) -> None:
     """Per group, one bar divided among its parts."""
     wide = table.pivot_table(value, group, part, "sum", fill_value=0, observed=True, sort=False)
+    wide = wide[[name for name in colours if name in wide]]
     wide = wide.div(wide.sum(axis=1), axis=0)
     left = wide.cumsum(axis=1) - wide
     for name in wide:

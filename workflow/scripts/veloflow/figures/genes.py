@@ -90,5 +90,7 @@ def heat_map(ax: Axes, trends: pd.DataFrame) -> None:
 
 
 def regulator_bars(ax: Axes, ranked: pd.DataFrame, colour: str) -> None:
-    """From the columns gene, score and significant. Those that are not are grey."""
-    bars(ax, ranked, "gene", "score", [colour if sure else FAINT for sure in ranked["significant"]])
+    """Each gene's targets, or its score where none has any. Those not significant are grey."""
+    colours = [colour if sure else FAINT for sure in ranked["significant"]]
+    bars(ax, ranked, "gene", "targets" if ranked["targets"].any() else "score", colours)
+    ax.locator_params(axis="x", integer=True)

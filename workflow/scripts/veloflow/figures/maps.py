@@ -132,21 +132,21 @@ def streams(ax: Axes, cells: pd.DataFrame) -> None:
     if not speed.any():
         return
     speed = np.minimum(speed / np.quantile(speed[speed > 0], 0.9), 1)
-    scale = float(np.clip(np.sqrt(area(ax)) / 4.5, 0.55, 1.3))
+    scale = float(np.clip(np.sqrt(area(ax)) / 4.5, 0.75, 1.3))
     # NaN line widths cannot be saved as PDF, so only the arrows carry the mask.
     lines = ax.streamplot(
         x,
         y,
-        np.ma.masked_where(speed < 0.02, field["dx"]),
-        np.ma.masked_where(speed < 0.02, field["dy"]),
-        density=1.7 * scale,
-        linewidth=scale * (0.35 + 0.9 * speed),
+        np.ma.masked_where(speed < 0.005, field["dx"]),
+        np.ma.masked_where(speed < 0.005, field["dy"]),
+        density=0.7 + 1.05 * scale,
+        linewidth=scale * (0.25 + 0.85 * np.sqrt(speed)),
         color=np.nan_to_num(field["confidence"], nan=np.nanmean(field["confidence"])),
         cmap=_FADING,
         norm=Normalize(0, 1),
-        arrowsize=0.4 + 0.55 * scale,
+        arrowsize=0.75 * scale,
         minlength=0.05,
-        maxlength=0.45,
+        maxlength=0.6,
         zorder=3,
     )
     lines.lines.set_capstyle("butt")
@@ -155,7 +155,7 @@ def streams(ax: Axes, cells: pd.DataFrame) -> None:
 
 
 def stream_map(ax: Axes, cells: pd.DataFrame, colours: Colours, names: bool = True) -> None:
-    group_map(ax, cells, colours, alpha=0.55)
+    group_map(ax, cells, colours, alpha=0.5)
     streams(ax, cells)
     if names:
         name_groups(ax, cells)
@@ -208,7 +208,6 @@ def curve(ax: Axes, points: pd.DataFrame) -> None:
             tail,
             head,
             color=INK,
-            path_effects=halo,
             zorder=5,
             arrowstyle="-|>",
             mutation_scale=15,
@@ -231,7 +230,8 @@ def cell_arrows(ax: Axes, cells: pd.DataFrame, true_length: bool = False) -> Non
         scale_units="xy",
         scale=scale,
         color=INK,
-        width=0.0016,
+        width=0.0007 if true_length else 0.0016,
+        alpha=0.5 if true_length else 1,
         headwidth=5,
         rasterized=True,
     )

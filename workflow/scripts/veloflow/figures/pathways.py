@@ -15,11 +15,12 @@ MOST_THEMES = 12
 _MOST_PER_THEME = 60
 
 
-def pathway_bars(ax: Axes, pathways: pd.DataFrame, colour: str) -> None:
-    """From the columns name and adjusted_p_value."""
+def pathway_bars(ax: Axes, pathways: pd.DataFrame, colour: str, rows: int) -> None:
+    """From the columns name and adjusted_p_value, in a panel with room for so many rows."""
     label = "−log10 adjusted p"
     strength = -np.log10(pathways["adjusted_p_value"].clip(lower=1e-300))
     bars(ax, pathways.assign(**{label: strength}), "name", label, colour)
+    ax.set_ylim(rows - 0.4, -0.6)
 
 
 def theme_table(pathways: pd.DataFrame, links: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -54,7 +55,7 @@ def enrichment_map(ax: Axes, themes: pd.DataFrame, by: str, colours: Colours) ->
         theme, size, group = links[["theme", "theme_size", by]].iloc[0]
         x, y = np.array(list(layout.values())).T
         ax.scatter(x, y, s=45, color=colours[group], edgecolors="white", linewidths=0.6, zorder=3)
-        caption = f"{wrap(theme, 30)}\n{wrap(group, 18, lines=1)}: {size} pathways"
+        caption = f"{wrap(theme, 30)}\n{wrap(group, 22, lines=1)}: {size} pathways"
         ax.text(centre[0], centre[1] - 0.37, caption, ha="center", va="top", fontsize=8)
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(0.3 - ceil(len(groups) / columns), 0.38))
     ax.set_axis_off()

@@ -1,6 +1,7 @@
 """DeepVelo's figures 4, 5 and 7: drivers and their pathways."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -43,7 +44,7 @@ def figure_4(data: Dataset) -> Iterator[Row]:
 def _trends(ax: Axes, table: pd.DataFrame) -> None:
     colours = palette(table["gene"])
     charts.lines(ax, table, "progress", "expression", "gene", colours)
-    ax.legend(ax.lines, list(colours), loc="upper left")
+    ax.legend(ax.lines, list(colours), loc="upper left", bbox_to_anchor=(1, 1), handlelength=1)
 
 
 def figure_5(data: Dataset) -> Iterator[Row]:
@@ -83,26 +84,25 @@ def figure_5(data: Dataset) -> Iterator[Row]:
     for method in data.compared:
         found = data.table(method, "enrichment")
         colours = palette(overlaps["lineage"], data.colours)
+        top = found.groupby("lineage").head(_TOP_PATHWAYS)
+        rows = max([3, *top["lineage"].value_counts()])
         row = [
-            _top_pathways(name, found[found["lineage"] == name], colours[name]) for name in colours
+            Panel(
+                name, top[top["lineage"] == name], partial(pathway_bars, colour=colour, rows=rows)
+            )
+            for name, colour in colours.items()
         ]
-        height = 0.9 + 0.16 * max([3, *(len(panel.table) for panel in row)])
-        yield Row(f"Top pathways by {method}", row, height, columns=2)
-
-
-def _top_pathways(lineage: str, found: pd.DataFrame, colour: str) -> Panel:
-    top = found.nsmallest(_TOP_PATHWAYS, "adjusted_p_value") if len(found) else found
-    return Panel(lineage, top, lambda ax, table: pathway_bars(ax, table, colour))
+        yield Row(f"Top pathways by {method}", row, 0.9 + 0.16 * rows, columns=2)
 
 
 def figure_7(datasets: Sequence[Dataset]) -> Iterator[Row]:
     """Per tumour its branches, their pseudotime and their pathways; then one enrichment map."""
     for method in datasets[0].compared:
-        found, links = [], []
+        found, links, key = [], [], {}
         for data in datasets:
             branches = data.table(method, "branches").set_index("cell")
             cells = data.cells(method).drop(columns="pseudotime").join(branches)
-            colours = palette(branches["branch"])
+            colours = palette(branches["branch"], data.colours)
             pathways = data.table(method, "branch_enrichment")
             counts = pathways["branch"].value_counts().reindex(colours, fill_value=0)
             row = [
@@ -112,9 +112,10 @@ def figure_7(datasets: Sequence[Dataset]) -> Iterator[Row]:
                 _count_panel(counts.rename_axis("branch").reset_index(name="pathways"), colours),
             ]
             yield Row(f"{data.name} by {method}", row, height=3.0)
+            key |= {f"{data.name}, {branch}": colour for branch, colour in colours.items()}
             found.append(_prefixed(pathways, data.name))
             links.append(_prefixed(data.table(method, "branch_enrichment_map"), data.name))
-        yield _map_row(method, _stacked(found), _stacked(links))
+        yield _map_row(method, _stacked(found), _stacked(links), key)
 
 
 def _stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -132,13 +133,12 @@ def _count_panel(counts: pd.DataFrame, colours: Colours) -> Panel:
     return Panel("Enriched pathways", counts, draw)
 
 
-def _map_row(method: str, found: pd.DataFrame, links: pd.DataFrame) -> Row:
+def _map_row(method: str, found: pd.DataFrame, links: pd.DataFrame, colours: Colours) -> Row:
     themes = theme_table(found, links, "branch") if len(links) else links
-    colours = palette(themes["branch"])
     lines = -(-themes["theme_rank"].nunique() // 4) if len(themes) else 0.4
 
     def draw(ax: Axes, table: pd.DataFrame) -> None:
         enrichment_map(ax, table, "branch", colours)
 
     panel = Panel("Pathways that share genes", themes, draw, "No enriched pathways share genes.")
-    return Row(f"Enrichment map by {method}", [panel], 2.6 * lines, colours, columns=1)
+    return Row(f"Enrichment map by {method}", [panel], 2.6 * lines, columns=1)

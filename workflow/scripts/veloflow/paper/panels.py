@@ -102,7 +102,13 @@ def consistencies(data: Dataset) -> Row:
     ]
     tests = tests[tests["score"].isin(names)]
     tests = tests[tests[["method_a", "method_b"]].isin(data.compared).all(axis=1)]
-    labels = tests["score"] + ": " + tests["method_a"] + " and " + tests["method_b"]
+    labels = (
+        tests["score"].str.removesuffix("_consistency").replace("consistency", "overall")
+        + ": "
+        + tests["method_a"]
+        + " and "
+        + tests["method_b"]
+    )
     panels.append(test_panel("Mann-Whitney tests", tests.assign(test=labels)))
     return Row("Consistency of each cell's velocity", panels, height=2.0)
 
@@ -113,10 +119,10 @@ def test_panel(title: str, tests: pd.DataFrame) -> Panel:
     def draw(ax: Axes, table: pd.DataFrame) -> None:
         ax.set_axis_off()
         lines = [
-            f"{test.replace('_', ' ')}   " + (f"p = {p:.2g}" if p > 1e-300 else "p < 1e-300")
+            (f"p = {p:.2g}" if p > 1e-300 else "p < 1e-300") + f"   {test}"
             for test, p in table[["test", "p_value"]].to_numpy()
         ]
-        size = min(8, 90 / len(lines))
+        size = min(7, 75 / len(lines))
         ax.text(0, 0.96, "\n".join(lines), va="top", size=size, linespacing=1.5, in_layout=False)
 
     return Panel(title, tests, draw, "There was nothing to test.")

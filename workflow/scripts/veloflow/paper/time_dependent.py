@@ -14,6 +14,8 @@ def simulate(seed: int = 0) -> AnnData:
     """Layers scaled to a mean of 0.4, `obs.true_time`, its fifths as `obs.stage`, and `X_plane`.
 
     As in the authors' notebook, the t of the rising rate runs from 0.1 to 5 over the cells.
+    They do not normalise. A last gene, Rest, gives all cells one size, so that normalising changes
+    nothing; it is the most expressed, and is to be dropped as such.
     """
     rising = 5 * (1 - np.exp(-0.3 * np.linspace(0.1, 5, CELLS)))
     common = {"t_max": 25, "beta": 0.3, "noise_level": 0.8, "random_seed": seed}
@@ -30,7 +32,12 @@ def simulate(seed: int = 0) -> AnnData:
     obs = {"true_time": time, "stage": pd.qcut(time, len(STAGES), STAGES).as_unordered()}
     return AnnData(
         obs=pd.DataFrame(obs, [f"cell{number}" for number in range(CELLS)]),
-        var=pd.DataFrame(index=[f"Gene{number}" for number in range(GENES)]),
-        layers=layers,
+        var=pd.DataFrame(index=[f"Gene{number}" for number in range(GENES)] + ["Rest"]),
+        layers={name: _with_rest(values) for name, values in layers.items()},
         obsm={"X_plane": centred @ np.linalg.svd(centred, full_matrices=False).Vh[:2].T},
     )
+
+
+def _with_rest(values: np.ndarray) -> np.ndarray:
+    sizes = values.sum(axis=1, keepdims=True)
+    return np.hstack([values, 2 * sizes.max() - sizes])

@@ -83,6 +83,8 @@ def picture(title: str, reading: str, figure: Figure, key: Any = ()) -> Picture:
 def table(title: str, reading: str, content: pd.DataFrame, folded: bool = False) -> Table:
     """A searchable table of the first MOST_ROWS rows. A folded one opens on a click."""
     shown = content.drop(columns="trust", errors="ignore").head(MOST_ROWS)
+    if "genes" in shown and shown["genes"].dtype == object:
+        shown = shown.assign(genes=shown["genes"].str.replace(",", ", "))
     columns = [
         (str(name).replace("_", " "), values.dtype.kind in "iuf") for name, values in shown.items()
     ]

@@ -29,15 +29,15 @@ def _best(ranked: pd.DataFrame, by: str, most: int = 100) -> pd.DataFrame:
 def _labelled(results: Results, ranked: pd.DataFrame) -> pd.DataFrame:
     """With symbols beside the genes, where the genes go by id."""
     labels = gene_labels(results.sample, ranked["gene"])
+    ranked = ranked.drop(columns="symbol", errors="ignore")
     if labels != list(ranked["gene"]):
-        ranked = ranked.copy()
         ranked.insert(ranked.columns.get_loc("gene") + 1, "symbol", labels)
     return ranked
 
 
 def drivers(results: Results) -> Section:
     lead = (
-        "Drivers are the genes whose expression rises most with the probability of a fate. That is "
+        "Drivers are the genes whose expression rises most as cells commit to a fate. That is "
         "correlation: they include markers of the fate as well as its causes."
     )
     blocks = [*_drivers(results), *_named_genes(results), *_branch_drivers(results)]
@@ -116,7 +116,7 @@ def _branch_drivers(results: Results) -> Iterator[Block]:
 def regulators(results: Results) -> Section:
     lead = (
         "A transcription factor ranks high when its expression foretells that of many other genes "
-        "along a trajectory (transfer entropy). Treat it as a candidate to test."
+        "along a trajectory. Treat it as a candidate to test."
     )
     return Section("Regulators", lead, [*_regulators(results)], rests_on_velocity=True)
 
@@ -141,6 +141,12 @@ def _regulators(results: Results) -> Iterator[Block]:
         genes.regulator_bars(ax, labelled, results.path_colours[trajectory])
 
     names = list(ranked["trajectory"].unique())
-    yield panels("Top regulators", "Grey bars are not significant.", names, draw, height=2.7)
+    yield panels(
+        "Top regulators",
+        "A factor with no bar or a grey one is not significant.",
+        names,
+        draw,
+        height=2.7,
+    )
     reading = "The best of each trajectory. Targets counts the genes linked to the factor."
     yield table("Regulators by trajectory", reading, _labelled(results, top))

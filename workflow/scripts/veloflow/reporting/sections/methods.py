@@ -33,7 +33,8 @@ _REFERENCES = {
 _COUNTERS = {"kb": "kb-python [kb]", "veloflow": "velocyto's rules [velocyto]"}
 _METHODS = {
     "deepvelo_oriented": "a graph network of cell-specific kinetic rates after DeepVelo "
-    "[deepvelo], trained on a direction inferred from the counts alone (deepvelo_oriented)",
+    "[deepvelo], trained towards the neighbours that unspliced counts mark as lying ahead "
+    "(deepvelo_oriented)",
     "deepvelo": "a reimplementation of DeepVelo [deepvelo]",
     "scvelo_steady_state": "scVelo's steady-state model [scvelo]",
     "scvelo_stochastic": "scVelo's stochastic model [scvelo]",
@@ -43,6 +44,10 @@ _ENDS = {
     "ends": "found as the ends of the velocity flow",
     "gpcca": "found by GPCCA",
     "named": "set to known cell types",
+}
+_AGAINST = {
+    "probability": "each fate probability",
+    "commitment": "commitment to each fate (the probability gained, times pseudotime)",
 }
 _TESTS = {
     "calibrated": "ActivePathways' ordered test [activepathways], with calibrated p-values",
@@ -84,33 +89,42 @@ def _to_velocity(results: Results) -> Iterator[str]:
         f"{space.get(neighbours['use_rep'], 'a supplied representation')}."
     )
     yield f"Velocities were estimated with {_METHODS[results.record['method']]}."
+    if results.trust != "unknown":
+        yield (
+            "Their direction was tested, without labels, by finding it from each half of the genes "
+            f"and checking it on the other half (verdict: {results.trust})."
+        )
     if others := [_METHODS[method] for method in results.other_methods]:
         yield f"They were compared with those of {' and '.join(others)}."
-    if results.trust != "unknown":
-        yield f"veloflow's label-free checks rated the trust in them as “{results.trust}”."
     if "paga" in adata.uns:
         yield "Flow between cell types was summarised by directed PAGA [paga]."
 
 
 def _after_velocity(results: Results) -> Iterator[str]:
-    def how(stage: str) -> str:
-        published = results.settings.get(stage, {}).get("method") == "published"
-        return "a reimplementation of" if published else "a method derived from"
+    def published(stage: str) -> bool:
+        return bool(results.settings.get(stage, {}).get("method") == "published")
 
     tables = results.tables
     if "trajectories" in tables:
-        yield f"Trajectories were inferred by {how('trajectories')} VeTra [vetra]."
-    if "regulators" in tables:
         yield (
-            "Transcription factors were ranked along each trajectory by transfer entropy, with "
-            f"{how('regulators')} TENET [tenet]."
+            "Trajectories were inferred by a reimplementation of VeTra [vetra]."
+            if published("trajectories")
+            else "Trajectories were traced along the velocity graph from each root to each end, "
+            "and their cells ordered on principal curves as in VeTra [vetra]."
+        )
+    if "regulators" in tables:
+        yield "Transcription factors were ranked along each trajectory by their targets, " + (
+            "found by transfer entropy with a reimplementation of TENET [tenet]."
+            if published("regulators")
+            else "found by transfer entropy into unspliced RNA, a variant of TENET [tenet]."
         )
     if len(results.fates.columns):
         ends = _ENDS.get(results.record.get("fates", {}).get("method"))
         yield f"Terminal states were {ends}." if ends else "Terminal states were determined."
         yield "Fate probabilities were computed as in CellRank [cellrank]."
     if len(tables.get("drivers", ())):
-        yield "Genes were ranked as drivers by their correlation with each fate probability."
+        against = _AGAINST.get(results.settings.get("drivers", {}).get("against"), "each fate")
+        yield f"Genes were ranked as drivers by their correlation with {against}."
     if len(tables.get("branch_drivers", ())):
         yield (
             "The velocity graph was divided into branches, and genes were ranked by their "

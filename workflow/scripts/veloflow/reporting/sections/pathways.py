@@ -45,13 +45,12 @@ def _enrichment(results: Results, name: str, by: str) -> Iterator[Block]:
     groups = list(found[by].unique())
     tested = results.tables.get(name.replace("enrichment", "drivers"), found)[by].unique()
     if without := [group for group in tested if group not in groups]:
-        yield Note(f"No pathway is enriched for: {', '.join(without)}.")
+        yield Note(f"No pathway is enriched in the drivers of the {by} {' or '.join(without)}.")
     top = found.groupby(by, observed=True).head(_TOP)
     rows = top[by].value_counts().max()
 
     def draw(ax: Axes, group: str) -> None:
-        pathway_bars(ax, top[top[by] == group], results.path_colours[group])
-        ax.set_ylim(rows - 0.4, -0.6)
+        pathway_bars(ax, top[top[by] == group], results.path_colours[group], rows)
 
     reading = "The longer the bar, the less likely by chance."
     yield panels(
@@ -61,8 +60,8 @@ def _enrichment(results: Results, name: str, by: str) -> Iterator[Block]:
         yield _map(results, found, results.tables[f"{name}_map"], by)
     by_turns = found.iloc[found.groupby(by, observed=True).cumcount().argsort(kind="stable")]
     columns = [by, "name", "source", "class", "set_size", "overlap", "adjusted_p_value", "genes"]
-    shown = by_turns[columns].assign(genes=by_turns["genes"].astype(str).str.replace(",", ", "))
-    shown = shown.drop(columns="class") if (found["class"] == "other").all() else shown
+    classed = (found["class"] != "other").any()
+    shown = by_turns[[name for name in columns if classed or name != "class"]]
     yield table(f"Enriched pathways by {by}", "Search for a word, or for a gene.", shown)
 
 
@@ -85,7 +84,7 @@ def _map(results: Results, found: pd.DataFrame, links: pd.DataFrame, by: str) ->
 def comparison(results: Results) -> list[Section]:
     """A section only where methods were compared."""
     blocks = [
-        table(title, reading, results.tables[name], folded=name == "marker_ranks")
+        table(title, reading, results.tables[name], folded=name != "overlaps")
         for name, (title, reading) in _COMPARISONS.items()
         if len(results.tables.get(name, ()))
     ]

@@ -70,7 +70,7 @@ def _per_type(results: Results) -> Block:
         charts.boxes(ax, cells, "cell_type", measure, results.colours)
         ax.set_yticks([])
         if measure.endswith("share"):
-            ax.xaxis.set_major_formatter(PercentFormatter(1))
+            ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     reading = (
         "Dots are medians, boxes hold half of the cells and lines 90%. A type with few molecules "
         "or an odd unspliced share can get arrows that reflect its quality and not its biology."

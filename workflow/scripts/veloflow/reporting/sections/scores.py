@@ -28,7 +28,11 @@ def _scores(results: Results) -> Iterator[Block]:
     every = results.tables["scores"]
     overall = every[every["group"] == "all"]
     wide = overall.pivot_table("value", "method", "score", sort=False).reset_index()
-    yield table("Scores by method", "Higher is better, and 1 is the most.", wide)
+    reading = (
+        "Higher is better, and 1 is the most. Confidence favours deepvelo_oriented, which is "
+        "trained on the same evidence; correlation favours the methods that are built on it."
+    )
+    yield table("Scores by method", reading, wide)
     pairs = every[every["score"].str.startswith("direction") & (every["group"] != "all")]
     if pairs.empty:
         yield Note(
@@ -57,8 +61,7 @@ def _methods(results: Results) -> Iterator[Block]:
     if not results.other_methods:
         return
     methods = {results.record["method"]: results.cells, **results.other_methods}
-    columns = 2 if len(methods) in (2, 4) else 3
-    figure, axes = grid(len(methods), columns, (PAGE_INCHES / columns, 8.4 / columns))
+    figure, axes = grid(len(methods), 2, (PAGE_INCHES / 2, 3.9))
     for ax, (method, cells) in zip(axes, methods.items(), strict=True):
         maps.stream_map(
             ax, cells.drop(columns="confidence", errors="ignore"), results.colours, False
