@@ -8,6 +8,7 @@ import logging
 import os
 import secrets
 import time
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,7 +21,7 @@ import veloflow
 from veloflow.errors import InputError
 from veloflow.simulation import simulate
 
-os.environ["OMPI_MCA_btl"] = "self"  # noqa: SIM112
+os.environ.update(OMPI_MCA_btl="self", TQDM_DISABLE="1")
 
 PUBLIC = ["pancreas", "pancreas_small", "velosim_tree_a", "velosim_tree_b", "sim_tree", "sim_cycle"]
 SHAPES = [
@@ -112,6 +113,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=secrets.randbelow(2**31))
     options = parser.parse_args()
     logging.disable(logging.WARNING)
+    warnings.showwarning = lambda *_: None  # pyGPCCA overrides any filter.
     print(f"Seed {options.seed}. True ends found, and other terminal states:")
     print(accuracy(options.seed).to_string())
     speed(options.cells, options.seed)

@@ -64,8 +64,10 @@ def test_the_walk_and_its_probabilities_equal_cellranks(cellrank, spreading):
     np.testing.assert_allclose(absorption(ours, states), estimator.fate_probabilities.X, atol=1e-6)
 
 
-@pytest.mark.parametrize("macrostates", [2, None])
-def test_gpcca_finds_both_ends(cellrank, spreading, macrostates):
+@pytest.mark.parametrize(("macrostates", "slepc"), [(2, True), (None, True), (2, False)])
+def test_gpcca_finds_both_ends(cellrank, spreading, monkeypatch, macrostates, slepc):
+    if not slepc:
+        monkeypatch.setattr(gpcca, "find_spec", lambda name: None)
     states = gpcca.stable_macrostates(transition_matrix(spreading, 0.8), macrostates)
     left, right = sorted(states, key=np.mean)
     assert left.max() < 50

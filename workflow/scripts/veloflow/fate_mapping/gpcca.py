@@ -10,7 +10,8 @@ from scipy import sparse
 from veloflow.errors import InputError
 
 MOST_CELLS_WITHOUT_SLEPC = 3000
-_SCHUR_VECTORS = 20
+# CellRank's default, then fewer for when a number splits a pair of complex eigenvalues.
+_SCHUR_VECTORS = [20, 15, 10]
 _STABILITY = 0.96
 _CELLS_PER_STATE = 30
 
@@ -32,22 +33,22 @@ def stable_macrostates(transitions: sparse.csr_matrix, macrostates: int | None) 
         from cellrank.estimators import GPCCA
         from cellrank.kernels import PrecomputedKernel
 
-    estimator = GPCCA(PrecomputedKernel(transitions))
-    try:
-        estimator.compute_schur(
-            macrostates or min(_SCHUR_VECTORS, cells - 2),
-            method="krylov" if sparse_solver else "brandts",
-            verbose=False,
-        )
-        count = macrostates or estimator.eigendecomposition["eigengap"] + 1
-        estimator.compute_macrostates(
-            int(count), n_cells=min(_CELLS_PER_STATE, max(1, cells // (4 * count)))
-        )
-    except ValueError as error:
+    for vectors in [macrostates] if macrostates else _SCHUR_VECTORS:
+        estimator = GPCCA(PrecomputedKernel(transitions))
+        try:
+            method = "krylov" if sparse_solver else "brandts"
+            estimator.compute_schur(min(vectors, cells - 2), method=method, verbose=False)
+            count = int(macrostates or estimator.eigendecomposition["eigengap"] + 1)
+            size = min(_CELLS_PER_STATE, max(1, cells // (4 * count)))
+            estimator.compute_macrostates(count, n_cells=size)
+            break
+        except ValueError as error:
+            cause = error
+    else:
         raise InputError(
-            f"CellRank's GPCCA failed ({error}). Choose another number for `fates.macrostates`, "
+            f"CellRank's GPCCA failed ({cause}). Choose another number for `fates.macrostates`, "
             "or use the default method."
-        ) from error
+        )
     labels = estimator.macrostates
     stable = labels.cat.categories
     if len(stable) > 1:

@@ -43,7 +43,8 @@ def _membership(
 
 def load_library(paths: Sequence[PathLike], var: pd.DataFrame) -> tuple[Library, pd.DataFrame]:
     """The files' sets on the genes of `var`, and for each file how much of it they match."""
-    rows, matrices, overlap = [], [], []
+    rows, matrices = [], []
+    overlap: list[tuple[str, int, int, int]] = []
     for path in dict.fromkeys(map(Path, paths)):
         sets = read_gmt(path)
         members, names, matched = _membership(sets, var, str(path))

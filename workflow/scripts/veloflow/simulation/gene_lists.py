@@ -30,7 +30,7 @@ def write_gene_lists(
                 members = draw(genes, share * len(genes)) + draw(var.index, 5)
                 sets[f"{lineage} {programme}"] = sorted(set(members))
     for number in range(1, _UNRELATED_SETS + 1):
-        sets[f"unrelated process {number}"] = draw(var.index, rng.integers(8, 60))
+        sets[f"unrelated process {number}"] = draw(var.index, rng.uniform(8, 60))
 
     lines = [
         "\t".join([f"SIM:{number:04}", name, *members]) + "\n"
