@@ -126,3 +126,17 @@ def test_100_000_cells_of_30_types_stay_under_20_mb_and_load_no_heavy_library(tm
     )
     assert done.stdout.strip() == "set()"
     assert (tmp_path / "r.html").stat().st_size < 20e6
+
+
+def test_hundreds_of_types_and_samples_give_charts_of_the_largest():
+    adata, _ = fan([f"Type {number}" for number in range(600)], cells=3000)
+    adata.obs["type"] = adata.obs["type"].cat.remove_unused_categories()
+    adata.obs["sample"] = [f"well {number % 100}" for number in range(3000)]
+    found = results(adata, {})
+    assert found.charted["cell_type"].nunique() == 60
+    assert "Type 0" in set(found.charted["cell_type"])
+    assert (found.cells["sample"] == "other samples").sum() == 40 * 30
+    with style():
+        counts, _, mixing, _ = quality.quality(found).blocks
+    assert counts.reading.endswith("show the 60 largest types.")
+    assert len(mixing.rows) == 100

@@ -51,7 +51,8 @@ def shares(
     wide = wide.div(wide.sum(axis=1), axis=0)
     left = wide.cumsum(axis=1) - wide
     for name in wide:
-        ax.barh(range(len(wide)), wide[name], 0.72, left[name], color=colours[name])
+        rows = np.flatnonzero(wide[name])
+        ax.barh(rows, wide[name].iloc[rows], 0.72, left[name].iloc[rows], color=colours[name])
     _rows(ax, list(wide.index), f"share of {value}")
     ax.set_xlim(0, 1)
     ax.xaxis.set_major_formatter(PercentFormatter(1, 0))

@@ -49,9 +49,9 @@ def colours_of(names: pd.Series, colours: Colours) -> np.ndarray:
 
 def _frame(ax: Axes, cells: pd.DataFrame) -> None:
     ax.update_datalim([cells[["x", "y"]].min(), cells[["x", "y"]].max()])
-    ax.margins(0.04)
-    ax.set_axis_off()
+    ax.margins(0.05)
     ax.set(xticks=[], yticks=[])
+    ax.spines[:].set(visible=True, color="#e9ecef", linewidth=0.7)
 
 
 def centres(cells: pd.DataFrame, by: str = "cell_type") -> pd.DataFrame:
@@ -99,7 +99,7 @@ def colour_bar(axes: Sequence[Axes], coloured: Any, name: str) -> None:
     """One small bar below the axes, for what `value_map` returned."""
     width = np.ptp([ax.bbox.intervalx for ax in axes]) / axes[0].figure.dpi
     bar = axes[0].figure.colorbar(
-        coloured, ax=axes, location="bottom", shrink=min(2 / width, 0.6), aspect=22, pad=0.01
+        coloured, ax=axes, location="bottom", shrink=min(2 / width, 0.6), aspect=22, pad=0.02
     )
     bar.set_label(name, fontsize=8)
     bar.ax.locator_params(nbins=3)

@@ -17,6 +17,7 @@ from veloflow.figures.tables import cell_table, shuffled, type_colours
 from veloflow.files import PathLike
 
 LAYERS = ("Ms", "Mu", "velocity")
+MOST_GROUPS = 60
 _SAMPLE, _SAMPLE_PER_TYPE = 4000, 40
 
 
@@ -46,7 +47,18 @@ class Results:
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        return cell_table(self.adata)
+        """The cell table. Samples past the MOST_GROUPS largest go by one name."""
+        cells = cell_table(self.adata)
+        if "sample" in cells:
+            names = cells["sample"].astype(str)
+            cells["sample"] = names.where(_among_largest(names), "other samples")
+        return cells
+
+    @cached_property
+    def charted(self) -> pd.DataFrame:
+        """The cells of the MOST_GROUPS largest types, for charts with a row per type."""
+        cells = self.cells[_among_largest(self.cells["cell_type"])]
+        return cells.assign(cell_type=cells["cell_type"].cat.remove_unused_categories())
 
     @cached_property
     def colours(self) -> Colours:
@@ -81,6 +93,10 @@ class Results:
         lineages = list(self.record.get("fates", {}).get("lineages", []))
         values = self.adata.obsm["fate_probabilities"] if lineages else None
         return pd.DataFrame(values, self.adata.obs_names, lineages)
+
+
+def _among_largest(names: pd.Series) -> pd.Series:
+    return names.isin(names.value_counts().index[:MOST_GROUPS])
 
 
 def sample_rows(adata: AnnData) -> np.ndarray:

@@ -96,8 +96,7 @@ def _to_velocity(results: Results) -> Iterator[str]:
         )
     if others := [_METHODS[method] for method in results.other_methods]:
         yield f"They were compared with those of {' and '.join(others)}."
-    if "paga" in adata.uns:
-        yield "Flow between cell types was summarised by directed PAGA [paga]."
+    yield "Flow between cell types was summarised by directed PAGA [paga]."
 
 
 def _after_velocity(results: Results) -> Iterator[str]:

@@ -5,14 +5,14 @@ from typing import Any
 from veloflow.figures import maps
 from veloflow.figures.style import SHARES, grid
 from veloflow.figures.tables import transition_table
-from veloflow.reporting.blocks import PAGE_INCHES, Block, Section, count, picture, table
+from veloflow.reporting.blocks import PAGE_INCHES, Block, Note, Section, count, picture, table
 from veloflow.reporting.explorer import explorer
 from veloflow.reporting.results import Results
 
 _MEANINGS = {
     "high": "The data support these arrows.",
     "low": "The data support these arrows only weakly. Check them against what you know.",
-    "none": "The data show no direction. Do not rely on the arrows or on what rests on them.",
+    "none": "The data do not support these arrows. Do not rely on them or on what rests on them.",
     "unknown": "These arrows have not been checked. Run veloflow.verdict(adata) for a verdict.",
 }
 _MARKS = {
@@ -64,11 +64,13 @@ def direction(results: Results) -> Section:
             maps.colour_bar([ax], maps.value_map(ax, cells, name, (0, 1), colormap), name)
         reading = (
             "Pseudotime orders the cells along the arrows, from 0 (early) to 1 (late); it is not "
-            "clock time. Where confidence is low, do not rely on the arrows."
+            "clock time, and means nothing on a loop. Where confidence is low, doubt the arrows."
         )
         blocks.append(picture(" and ".join(columns).capitalize(), reading, figure))
-    if "paga" in results.adata.uns:
-        links = transition_table(results.adata)
+    links = transition_table(results.adata)
+    if links.empty:
+        blocks.append(Note("No flow was found from one cell type to another."))
+    else:
         figure, (ax,) = grid(1, 1, (PAGE_INCHES, 5.6))
         maps.transition_map(ax, cells, links, results.colours)
         reading = "An arrow joins two types where cells flow from one to the other (directed PAGA)."

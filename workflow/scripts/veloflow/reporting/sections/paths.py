@@ -71,12 +71,14 @@ def fates(results: Results) -> Section:
 
 def _fates(results: Results) -> Iterator[Block]:
     probabilities = results.fates
+    notes = list(results.record.get("fates", {}).get("notes", []))
     if probabilities.columns.empty:
         ran = "fates" in results.tables or "fates" in results.record
-        yield Note("No end state was found." if ran else results.why_absent("fates"))
-    yield from map(Note, results.record.get("fates", {}).get("notes", []))
-    if probabilities.columns.empty:
+        yield from map(
+            Note, notes or ["No end state was found." if ran else results.why_absent("fates")]
+        )
         return
+    yield from map(Note, notes)
 
     def draw(ax: Axes, name: str) -> object:
         return maps.value_map(
@@ -91,9 +93,15 @@ def _fates(results: Results) -> Iterator[Block]:
     )
     if probabilities.shape[1] > 1:
         means = probabilities.groupby(results.cells["cell_type"], observed=True).mean()
-        long = means.rename_axis(columns="lineage").stack().rename("fate").reset_index()
+        long = (
+            means.loc[results.charted["cell_type"].cat.categories]
+            .rename_axis(index="cell_type", columns="lineage")
+            .stack()
+            .rename("fate")
+            .reset_index()
+        )
         colours = {name: results.path_colours[name] for name in probabilities}
-        figure, (ax,) = grid(1, 1, (8, 0.7 + 0.23 * len(means)))
+        figure, (ax,) = grid(1, 1, (8, 0.7 + 0.23 * long["cell_type"].nunique()))
         charts.shares(ax, long, "cell_type", "lineage", "fate", colours)
         ax.set_xlabel("mean fate probability")
         yield picture("Fates by cell type", "Where each type's cells end up.", figure, colours)

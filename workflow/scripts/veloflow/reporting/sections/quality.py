@@ -9,7 +9,7 @@ from veloflow import ledger
 from veloflow.figures import charts
 from veloflow.figures.style import grid, palette
 from veloflow.reporting.blocks import PAGE_INCHES, Block, Note, Section, picture, table
-from veloflow.reporting.results import Results
+from veloflow.reporting.results import MOST_GROUPS, Results
 from veloflow.reporting.sections.common import make_up
 
 _LAYERS = palette(["spliced", "unspliced", "ambiguous"])
@@ -30,7 +30,14 @@ def quality(results: Results) -> Section:
 
 
 def _read_samples(results: Results) -> Iterator[Block]:
-    for sample in results.read_samples:
+    if len(results.read_samples) > 2:
+        columns = ["sample", "reads", "mapping_rate", "cells", "median_molecules"]
+        rates = pd.DataFrame(
+            sample | sample["shares"] for sample in map(dict, results.read_samples)
+        )
+        reading = f"Each sample, up to the first {MOST_GROUPS}, has its figure below."
+        yield table("Samples", reading, rates[[*columns, *_LAYERS]])
+    for sample in results.read_samples[:MOST_GROUPS]:
         figure, (knee, shares) = grid(2, 2, (PAGE_INCHES / 2, 2.4))
         charts.knee(knee, pd.DataFrame(sample["knee"]), sample["cells"])
         knee.set_title("Knee plot")
@@ -54,7 +61,7 @@ def _read_samples(results: Results) -> Iterator[Block]:
 def _per_type(results: Results) -> Block:
     obs = results.adata.obs
     total = obs["spliced_counts"] + obs["unspliced_counts"]
-    cells = results.cells.assign(
+    cells = results.charted.assign(
         molecules=total,
         genes_detected=obs["n_genes"],
         unspliced_share=obs["unspliced_counts"] / total,
@@ -62,10 +69,12 @@ def _per_type(results: Results) -> Block:
     )
     measures = ["molecules", "genes_detected", "unspliced_share"]
     measures += ["mitochondrial_share"] * bool(obs["mito_share"].any())
-    size = (PAGE_INCHES / (len(measures) + 1), 0.8 + 0.21 * len(results.colours))
-    figure, axes = grid(len(measures) + 1, 5, size)
     sizes = cells["cell_type"].value_counts(sort=False).rename("cells").reset_index()
-    charts.bars(axes[0], sizes, "cell_type", "cells", list(results.colours.values()))
+    size = (PAGE_INCHES / (len(measures) + 1), 0.8 + 0.21 * len(sizes))
+    figure, axes = grid(len(measures) + 1, 5, size)
+    charts.bars(
+        axes[0], sizes, "cell_type", "cells", [results.colours[name] for name in sizes["cell_type"]]
+    )
     for ax, measure in zip(axes[1:], measures, strict=True):
         charts.boxes(ax, cells, "cell_type", measure, results.colours)
         ax.set_yticks([])
@@ -75,20 +84,23 @@ def _per_type(results: Results) -> Block:
         "Dots are medians, boxes hold half of the cells and lines 90%. A type with few molecules "
         "or an odd unspliced share can get arrows that reflect its quality and not its biology."
     )
+    if len(sizes) < len(results.colours):
+        reading += f" Here and below, charts by cell type show the {MOST_GROUPS} largest types."
     return picture("Counts by cell type", reading, figure)
 
 
 def _mixing(results: Results) -> Iterator[Block]:
     if "sample_mixing" not in results.adata.obs:
         return
-    cells = results.cells.assign(mixing=results.adata.obs["sample_mixing"], cells=1)
-    colours = palette(sorted(cells["sample"].dropna().unique()))
+    colours = palette(sorted(results.cells["sample"].unique()))
     reading = (
         "Samples that hold the same cell states should lie among each other. If they lie apart, "
         "arrows cannot pass between them: set a batch-corrected representation."
     )
-    yield picture("How samples mix", reading, make_up(cells, "sample", colours), colours)
-    mixing = cells.groupby("sample", observed=True).agg({"cells": "sum", "mixing": "mean"})
+    yield picture("How samples mix", reading, make_up(results.charted, "sample", colours), colours)
+    mixing = results.adata.obs.groupby("sample", observed=True)["sample_mixing"].agg(
+        cells="size", mixing="mean"
+    )
     reading = (
         "At 1, a cell's neighbours come from other samples as often as by chance; at 0, never."
     )

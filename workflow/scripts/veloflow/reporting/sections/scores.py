@@ -8,7 +8,7 @@ from veloflow.figures import charts, maps
 from veloflow.figures.style import grid, palette
 from veloflow.figures.tables import METHOD_COLOURS
 from veloflow.reporting.blocks import PAGE_INCHES, Block, Note, Section, picture, table
-from veloflow.reporting.results import Results
+from veloflow.reporting.results import MOST_GROUPS, Results
 from veloflow.reporting.sections.common import make_up
 
 
@@ -39,6 +39,7 @@ def _scores(results: Results) -> Iterator[Block]:
             "Direction was not scored: that needs known transitions between adjoining types."
         )
     else:
+        pairs = pairs[pairs["group"].isin(pairs["group"].unique()[:MOST_GROUPS])]
         spaces = [*pairs.groupby("score", sort=False)]
         methods = {name: METHOD_COLOURS[name] for name in pairs["method"].unique()}
         height = 0.9 + pairs["group"].nunique() * (0.14 + 0.08 * len(methods))
@@ -74,8 +75,8 @@ def _methods(results: Results) -> Iterator[Block]:
 def _confidence(results: Results) -> Iterator[Block]:
     if "confidence" not in results.cells:
         return
-    figure, (ax,) = grid(1, 1, (6.5, 0.7 + 0.21 * len(results.colours)))
-    charts.boxes(ax, results.cells, "cell_type", "confidence", results.colours)
+    figure, (ax,) = grid(1, 1, (6.5, 0.7 + 0.21 * results.charted["cell_type"].nunique()))
+    charts.boxes(ax, results.charted, "cell_type", "confidence", results.colours)
     ax.set_xlim(-0.02, 1.02)
     reading = "How far the evidence supports the arrows of each type's cells, from 0 to 1."
     yield picture("Confidence by cell type", reading, figure)
@@ -96,6 +97,6 @@ def _checks(results: Results) -> Iterator[Block]:
         yield Note("The cell cycle was not scored: the data hold too few of its marker genes.")
         return
     colours = palette(["G1", "S", "G2M"])
-    figure = make_up(results.cells.assign(phase=phases), "phase", colours)
+    figure = make_up(results.charted.assign(phase=phases), "phase", colours)
     reading = "Arrows that circle among cells in S and G2M follow division and not differentiation."
     yield picture("Cell cycle", reading, figure, colours)
