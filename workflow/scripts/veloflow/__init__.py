@@ -21,6 +21,9 @@ _HOMES = {
     "fates": "fate_mapping",
     "drivers": "driver_genes",
     "enrichment": "pathways",
+    "check_direction": "scoring.checks",
+    "cell_cycle": "scoring.cell_cycle",
+    "compare_methods": "comparison",
     "report": "reporting",
 }
 __all__ = sorted(_HOMES)
