@@ -97,6 +97,7 @@ def test_lanes_and_samples_of_a_sheet():
         ("dataset,sample,counts\nxx,s,a.loom", "no data set 'xx'. Did you mean 'x'?"),
         ("dataset,sample,bam,barcode\nx,s,c.bam,a.loom", "Did you mean 'barcodes'?"),
         ("dataset,sample,bam,strand\nx,s,c.bam,plus", "strand is 'plus'"),
+        ("dataset,sample,counts\nx,s,<b>.loom", "Snakemake reads <b> in a path"),
         ("dataset,sample,counts\nx,s,gone.loom", "gone.loom does not exist"),
     ],
 )

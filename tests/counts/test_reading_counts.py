@@ -10,6 +10,7 @@ from count_files import dense, frame, make_counts, save_h5ad, save_loom, save_ol
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.io import mmwrite
 
 from veloflow import ledger
 from veloflow.counts import clean_counts, load_dataset, read_counts, write_loom
@@ -253,3 +254,17 @@ def test_the_ledger_accounts_for_every_cell_and_gene(tmp_path):
         ["input", "genes", "in the input", 0, 30],
         ["preprocess", "genes", "rare", 10, 20],
     ]
+
+
+def test_a_starsolo_folder_gives_the_same_counts_as_a_file(tmp_path):
+    truth = make_counts()
+    folder = tmp_path / "Solo.out/Velocyto/filtered"
+    folder.mkdir(parents=True)
+    for name, layer in {**truth.layers, "ambiguous": truth.layers["unspliced"]}.items():
+        mmwrite(folder / f"{name}.mtx", layer.T.astype(int))
+    (folder / "barcodes.tsv").write_text("".join(f"{name}\n" for name in truth.obs_names))
+    features = (f"{id_}\t{name}\tGene Expression\n" for name, id_ in truth.var["gene_id"].items())
+    (folder / "features.tsv").write_text("".join(features))
+    read = load_dataset(tmp_path)
+    for layer in ("spliced", "unspliced"):
+        pd.testing.assert_frame_equal(frame(read, layer), frame(truth, layer))

@@ -36,6 +36,10 @@ class Finder:
     problems: list[str] = field(default_factory=list)
 
     def __call__(self, written: str) -> str:
+        if variable := re.search(r"<[a-z][a-z0-9_]*>|{.*}", written):
+            self.problems.append(
+                f"{written}: Snakemake reads {variable[0]} in a path as a variable. Rename the file."
+            )
         if written.startswith(GENERATED):
             return written
         path = Path(os.path.expanduser(written))
