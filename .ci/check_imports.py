@@ -6,6 +6,7 @@ to another rule, so it need work in only one of the environments that load its m
 
 import ast
 import json
+import os
 import re
 import subprocess
 import sys
@@ -36,7 +37,7 @@ def imports_in(file: Path) -> set[str]:
 def probe(python: Path, statements: set[str]) -> tuple[dict[str, str], list[Path]]:
     """The statements that fail, with the reason, and the library files that were loaded."""
     command = [str(python), "-I", "-c", PROBE, str(SCRIPTS), *sorted(statements)]
-    printed = subprocess.check_output(command, text=True, env={"OMPI_MCA_btl": "self"})
+    printed = subprocess.check_output(command, text=True, env=os.environ | {"OMPI_MCA_btl": "self"})
     failed, files = json.loads(printed.splitlines()[-1])
     return dict(failed), [Path(file) for file in files]
 

@@ -38,7 +38,7 @@ class Finder:
     def __call__(self, written: str) -> str:
         if variable := re.search(r"<[a-z][a-z0-9_]*>|{.*}", written):
             self.problems.append(
-                f"{written}: Snakemake reads {variable[0]} in a path as a variable. Rename the file."
+                f"{written}: Snakemake reads {variable[0]} in a path as a variable. Rename it."
             )
         if written.startswith(GENERATED):
             return written
