@@ -38,7 +38,7 @@ def truth_cosine(velocity: np.ndarray, truth: np.ndarray) -> float:
 
 
 def run(script: str, *arguments: object, python: Path | str = sys.executable) -> dict[str, Any]:
-    """The JSON on the last line that a script prints. It has a process, and so a peak, to itself."""
+    """The JSON on the last line that a script prints. It has a memory peak of its own."""
     WORK.mkdir(exist_ok=True)
     command = [str(part) for part in (python, HERE / script, *arguments)]
     done = subprocess.run(command, cwd=WORK, env=os.environ | POOLS, capture_output=True, text=True)

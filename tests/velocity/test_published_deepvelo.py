@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from veloflow.edges import unit
-from veloflow.kinetics import published
+from veloflow.kinetics import gradients, published
 from veloflow.kinetics.network import Graph, GraphNetwork, seeded
 from veloflow.kinetics.objective import Continuity, Direction
 from veloflow.nearest import nearest_others
@@ -67,7 +67,7 @@ def plain_loss(outputs, u, s, near, k, directed):
 @pytest.mark.parametrize("directed", [True, False])
 @pytest.mark.parametrize("seed", range(2))
 def test_written_out_gradient_equals_autograds(monkeypatch, heads, directed, seed):
-    monkeypatch.setattr(published, "blocks", lambda *_: [slice(0, 25), slice(25, 40)])
+    monkeypatch.setattr(gradients, "blocks", lambda *_: [slice(0, 25), slice(25, 40)])
     with seeded(seed, CPU):
         counts = (torch.rand(40, 2, 7) * 3 - 0.5).relu()
         network = GraphNetwork([14, 5, 5, heads * 7])
@@ -75,7 +75,7 @@ def test_written_out_gradient_equals_autograds(monkeypatch, heads, directed, see
     near = nearest_others(s.numpy(), 6)[1]
     matrix = published._convolution(near[:, :4])
     continuity = Continuity(s - s.mean(0), torch.tensor(near))
-    trainer = published.Trainer(
+    trainer = gradients.Trainer(
         network, Graph(matrix, CPU), continuity, Direction(counts, 0.75, 18)
     )
     trainer.accumulate_gradients(directed=True)

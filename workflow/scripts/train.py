@@ -2,10 +2,13 @@ from job import job
 
 with job(snakemake):
     from veloflow.estimation import velocity
-    from veloflow.h5ad import read_h5ad, write_extended
+    from veloflow.h5ad import open_layer, read_h5ad, write_extended
 
     params, source = snakemake.params, snakemake.input.preprocessed
-    adata = read_h5ad(source, layers=["Ms", "Mu"])
     method = snakemake.wildcards.method
+    adata = read_h5ad(source, layers=["Ms"])
+    unspliced = open_layer(source, "Mu")
+    # The default method only streams this layer, which spares a third of the memory.
+    adata.layers["Mu"] = unspliced if method == "deepvelo_oriented" else unspliced[:]
     velocity(adata, method, seed=params.seed, device=params.device, **params.settings)
     write_extended(adata, source, snakemake.output.velocity)

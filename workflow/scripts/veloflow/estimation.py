@@ -48,7 +48,7 @@ def _train(
     """Fit one of the networks. Returns the evidence, where that was gathered on the way."""
     from veloflow.kinetics import models, network, oriented, published
 
-    shared = {"seed": seed, "device": network.choose_device(device)}
+    settings = settings | {"seed": seed, "device": network.choose_device(device)}
     wanted = ["velocity", *(["velocity_unspliced"] if settings.get("unspliced") else [])]
     if adata.n_obs * adata.n_vars <= STORED_RATES:
         wanted += models.RATES
@@ -56,11 +56,11 @@ def _train(
         evidence = None
         if settings.get("spliced_weight") is None:
             settings["spliced_weight"] = spliced_weight(adata)
-        arrays = published.fit(adata.layers["Ms"], adata.layers["Mu"], **settings, **shared)
+        arrays = published.fit(adata.layers["Ms"], adata.layers["Mu"], **settings)
     else:
         evidence = _evidence(adata)
         settings.pop("unspliced", None)
-        arrays = oriented.fit(evidence, **settings, **shared)
+        arrays = oriented.fit(evidence, **settings)
         genes = velocity_genes(evidence)
     models.keep(adata, method, arrays)
     adata.layers.update(models.predict(adata, wanted, device))

@@ -25,6 +25,11 @@ def read_columns(path: PathLike, layer: str, genes: Sequence[int]) -> np.ndarray
         return file["layers"][layer][:, unique][:, inverse]  # type: ignore[no-any-return]
 
 
+def open_layer(path: PathLike, name: str) -> h5py.Dataset:
+    """A dense layer that stays on disk, for code that reads it in runs of cells."""
+    return h5py.File(path)["layers"][name]
+
+
 def write_h5ad(adata: AnnData, path: PathLike) -> None:
     with replacing(path) as partial:
         adata.write_h5ad(partial)

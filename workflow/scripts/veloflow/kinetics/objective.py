@@ -65,11 +65,10 @@ class Direction:
         self.counts, self.seen = counts, counts.sign()
         self.scale, self.spliced_weight = scale, spliced_weight
         self.signs = torch.tensor([[1], [-spliced_weight]], device=counts.device)
-        self.cells, total, squares = sum(
-            torch.stack([part.sign().sum(0), part.sum(0), part.square().sum(0)])
-            for part in (block.double() for block in counts.split(256))
-        )
-        self.cells += EPSILON
+        sums = counts.new_zeros(3, *counts.shape[1:], dtype=torch.float64)
+        for part in (block.double() for block in counts.split(256)):
+            sums += torch.stack([part.sign().sum(0), part.sum(0), part.square().sum(0)])
+        self.cells, total, squares = sums[0] + EPSILON, sums[1], sums[2]
         self.mean = total / self.cells
         self.spread = (squares - total * self.mean).clamp(min=0).add(EPSILON).sqrt()
         self.sums = torch.zeros(3, *counts.shape[1:], device=counts.device)

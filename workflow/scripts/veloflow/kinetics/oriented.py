@@ -41,7 +41,7 @@ def _encoder(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
 def _features(model: Model, layers: tuple[np.ndarray, np.ndarray], device: torch.device) -> Tensor:
     weights, offsets = (torch.tensor(model[key], device=device) for key in ("encoder", "offsets"))
     features = torch.empty(len(layers[0]), *offsets.shape, device=device)
-    for rows in blocks(*layers[0].shape, device):
+    for rows in blocks(layers[0].shape, device):
         for n, layer in enumerate(layers):
             features[rows, n] = torch.as_tensor(layer[rows], device=device) @ weights[n]
     return (features + offsets).flatten(1)

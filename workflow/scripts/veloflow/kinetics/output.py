@@ -1,6 +1,6 @@
 """What a trained model gives, collected from the device a block of cells at a time."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -12,8 +12,9 @@ type Model = dict[str, np.ndarray]
 type Layers = dict[str, np.ndarray]
 
 
-def blocks(cells: int, genes: int, device: torch.device) -> Iterator[slice]:
+def blocks(shape: Sequence[int], device: torch.device) -> Iterator[slice]:
     """Runs of cells that stay in a processor's cache, or that fill a GPU's cores."""
+    cells, genes = shape[0], shape[-1]
     size = max(32, (2**25 if device.type == "cuda" else 2**18) // genes)
     return (slice(first, min(first + size, cells)) for first in range(0, cells, size))
 
@@ -27,7 +28,7 @@ def collect(
 ) -> Layers:
     """Those wanted of the layers that `compute` makes from a block's rows and its two layers."""
     layers: Layers = {}
-    for rows in blocks(*spliced.shape, device):
+    for rows in blocks(spliced.shape, device):
         pair = (torch.as_tensor(layer[rows], device=device) for layer in (spliced, unspliced))
         for name, values in compute(rows, *pair).items():
             if name in wanted:

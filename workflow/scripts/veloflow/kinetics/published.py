@@ -10,6 +10,7 @@ from sklearn.decomposition import PCA
 from torch import Tensor
 
 from veloflow.errors import InputError
+from veloflow.kinetics.gradients import Trainer
 from veloflow.kinetics.network import Graph, GraphNetwork, check_finite, seeded
 from veloflow.kinetics.objective import Continuity, Direction
 from veloflow.kinetics.output import Layers, Model, blocks, collect
@@ -36,100 +37,6 @@ def _working_type(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-class Trainer:
-    """Full-batch gradients. The network's outputs b, c and a give v = b u + c s, v_u = a - b u."""
-
-    def __init__(
-        self,
-        network: GraphNetwork,
-        graph: Graph,
-        continuity: Continuity,
-        direction: Direction,
-    ) -> None:
-        self.network, self.graph = network, graph
-        self.continuity, self.direction = continuity, direction
-        self.counts = counts = direction.counts
-        cells, _, genes = counts.shape
-        self.blocks = list(blocks(cells, genes, counts.device))
-        self.heads = network.biases[-1].numel() // genes
-        self.states = [continuity.spliced.to(counts.dtype)]
-        if self.heads == 3:
-            self.states.append(counts[:, 0] - counts[:, 0].mean(dim=0))
-        self.velocities = counts.new_empty(len(self.states), cells, genes)
-        # Each block's output dropout is a random stretch of one long mask, since drawing millions
-        # of numbers per epoch would take longer than all the rest.
-        self.mask_size = self.blocks[0].stop * self.heads * genes
-        self.masks = torch.nn.functional.dropout(
-            counts.new_ones(2 * self.mask_size), network.dropout
-        )
-
-    def _mask(self, rows: slice, offset: int) -> Tensor:
-        shape = torch.Size([rows.stop - rows.start, self.heads, self.counts.shape[2]])
-        return self.masks[offset : offset + shape.numel()].view(shape)
-
-    def accumulate_gradients(self, directed: bool) -> Tensor:
-        """One epoch's gradients, in the parameters' `grad`. Returns the direction loss."""
-        network, dtype = self.network, self.counts.dtype
-        inputs = self.counts.flatten(1)
-        entered = (inputs @ network.weights[0].detach().to(dtype)).float().requires_grad_()
-        hidden = network.middle(self.graph, entered)
-        offsets = torch.randint(self.mask_size, [len(self.blocks)]).tolist()
-        with torch.no_grad():
-            last = [part.to(dtype) for part in (hidden, network.weights[-1], network.biases[-1])]
-            loss = self._forward(*last, offsets, directed)
-            to_hidden = self._backward(*last[:2], offsets, directed)
-        hidden.backward(to_hidden)
-        assert entered.grad is not None
-        network.weights[0].grad = (entered.grad.to(dtype).T @ inputs).T.float().contiguous()
-        return loss
-
-    def _forward(
-        self, hidden: Tensor, weight: Tensor, bias: Tensor, offsets: list[int], directed: bool
-    ) -> Tensor:
-        for rows, offset in zip(self.blocks, offsets, strict=True):
-            mask = self._mask(rows, offset)
-            terms = torch.addmm(bias, hidden[rows], weight).view(mask.shape).mul_(mask)
-            terms[:, :2] *= self.counts[rows]
-            velocity = torch.add(terms[:, 0], terms[:, 1], out=self.velocities[0, rows])
-            if self.heads == 3:
-                torch.sub(terms[:, 2], terms[:, 0], out=self.velocities[1, rows])
-            if directed:
-                self.continuity.find_sides(rows, velocity.float())
-                self.direction.observe(rows, velocity)
-        return self.direction.conclude()[0] if directed else torch.zeros(())
-
-    def _backward(
-        self, hidden: Tensor, weight: Tensor, offsets: list[int], directed: bool
-    ) -> Tensor:
-        layers, cells, genes = self.velocities.shape
-        # Every gradient below is in units of the continuity loss's factor on v.
-        factor = 2 * genes**0.5 / (layers * cells * genes)
-        weights = self.continuity.weights(-0.5, 0.5, weight.dtype)
-        to_hidden = torch.empty_like(hidden)
-        to_weight, to_bias = (
-            torch.zeros_like(part[-1]) for part in (self.network.weights, self.network.biases)
-        )
-        for rows, offset in zip(self.blocks, offsets, strict=True):
-            errors = [
-                self.continuity.steps(rows, states, weights).add_(velocity[rows])
-                for states, velocity in zip(self.states, self.velocities, strict=True)
-            ]
-            if directed:
-                self.direction.add_gradient(rows, self.velocities[0, rows], errors[0], 1 / factor)
-            if self.heads == 3:
-                on_terms = torch.stack([errors[0] - errors[1], *errors], dim=1)
-                on_terms[:, :2] *= self.counts[rows]
-            else:
-                on_terms = self.counts[rows] * errors[0][:, None]
-            on_outputs = on_terms.mul_(self._mask(rows, offset)).flatten(1)
-            torch.mm(on_outputs, weight.T, out=to_hidden[rows])
-            to_weight += hidden[rows].T @ on_outputs
-            to_bias += on_outputs.sum(dim=0)
-        self.network.weights[-1].grad = to_weight * factor
-        self.network.biases[-1].grad = to_bias * factor
-        return to_hidden.float() * factor
-
-
 def _stage(
     spliced: np.ndarray, unspliced: np.ndarray, order: np.ndarray, device: torch.device
 ) -> tuple[Tensor, Tensor]:
@@ -137,7 +44,7 @@ def _stage(
     cells, genes = spliced.shape
     counts = torch.empty(cells, 2, genes, dtype=_working_type(device), device=device)
     centred = torch.empty(cells, genes, device=device)
-    for rows in blocks(cells, genes, device):
+    for rows in blocks(spliced.shape, device):
         centred[rows] = torch.as_tensor(spliced[order[rows]])
         counts[rows, 0], counts[rows, 1] = torch.as_tensor(unspliced[order[rows]]), centred[rows]
     return counts, centred.sub_(centred.mean(dim=0))
@@ -145,7 +52,7 @@ def _stage(
 
 def fit(
     spliced: np.ndarray,
-    unspliced_counts: np.ndarray,
+    smoothed_unspliced: np.ndarray,
     *,
     spliced_weight: float,
     epochs: int = 100,
@@ -170,7 +77,7 @@ def fit(
     # With neighbours close in memory, a block's candidates stay in the processor's cache.
     order = sparse.csgraph.reverse_cuthill_mckee(edge_matrix(near))
     renamed = np.argsort(order)[near[order]]
-    counts, centred = _stage(spliced, unspliced_counts, order, device)
+    counts, centred = _stage(spliced, smoothed_unspliced, order, device)
     with seeded(seed, device):
         network = GraphNetwork([2 * genes, hidden, hidden, (2 + unspliced) * genes], dropout)
         trainer = Trainer(
@@ -211,7 +118,7 @@ def predict(
         [
             torch.as_tensor(np.hstack([unspliced[rows], spliced[rows]]), device=device)
             @ network.weights[0]
-            for rows in blocks(cells, genes, device)
+            for rows in blocks(spliced.shape, device)
         ]
     )
     hidden = network.middle(Graph(_convolution(model["neighbours"]), device), entered)

@@ -40,11 +40,13 @@ class Selection:
     def apply(self) -> None:
         if self.kept.all():
             return
+        adata, cells = self.adata, self.kind == "cells"
+        # The layers are cut one by one, so that only one exists twice at a time.
+        layers = {name: adata.layers.pop(name) for name in ("unspliced", "spliced")}
         # anndata has no public way to subset in place; scanpy calls these too.
-        if self.kind == "cells":
-            self.adata._inplace_subset_obs(self.kept)
-        else:
-            self.adata._inplace_subset_var(self.kept)
+        (adata._inplace_subset_obs if cells else adata._inplace_subset_var)(self.kept)
+        for name in list(layers):
+            adata.layers[name] = layers.pop(name)[self.kept if cells else np.s_[:, self.kept]]
 
 
 def row_sums(counts: sparse.csr_matrix) -> np.ndarray:

@@ -56,7 +56,12 @@ def _drop_other_types(cells: filters.Selection, column: str | None, wanted: Sequ
 
 
 def _select_genes(
-    adata: AnnData, count: int, min_shared_counts: int, drop_top_expressed: float, seed: int
+    adata: AnnData,
+    expression: AnnData,
+    count: int,
+    min_shared_counts: int,
+    drop_top_expressed: float,
+    seed: int,
 ) -> filters.Selection:
     spliced, unspliced = adata.layers["spliced"], adata.layers["unspliced"]
     genes = filters.Selection(adata, "genes")
@@ -65,7 +70,7 @@ def _select_genes(
         f"under {min_shared_counts} counts in cells that have both spliced and unspliced ones",
     )
     genes.drop(filters.constant_genes(spliced, seed), "the same count in every cell")
-    variable = filters.most_variable(adata.raw.X, genes.kept, count, seed)
+    variable = filters.most_variable(expression.X, genes.kept, count, seed)
     genes.drop(~variable, f"not among the {count:,} most variable")
     totals = np.asarray(spliced.sum(axis=0)).ravel()
     highest = totals > np.quantile(totals[genes.kept], 1 - drop_top_expressed)
@@ -160,13 +165,17 @@ def preprocess(
         cells.drop(~np.isin(np.arange(adata.n_obs), drawn), f"not among {max_cells:,} drawn")
     cells.apply()
 
-    adata.raw = _log_expression(adata)
-    _select_genes(adata, genes, min_shared_counts, drop_top_expressed, seed).apply()
+    expression = _log_expression(adata)
+    chosen = _select_genes(adata, expression, genes, min_shared_counts, drop_top_expressed, seed)
+    adata.raw = None  # It is set after the last cut, since anndata copies it at each.
+    chosen.apply()
     cells, spliced = filters.Selection(adata, "cells"), adata.layers["spliced"]
     cells.drop(filters.row_sums(spliced) == 0, "no spliced counts of the chosen genes")
     cells.drop(filters.repeated_cells(spliced), "the same counts as another cell")
     del spliced
     cells.apply()
+    adata.raw = expression if cells.kept.all() else expression[cells.kept]
+    del expression
 
     for name in "unspliced", "spliced":
         adata.layers[name] = _to_median_size(adata.layers[name], adata.obs[f"{name}_counts"])

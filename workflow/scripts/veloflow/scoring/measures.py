@@ -35,7 +35,7 @@ def _boundaries(adata: AnnData, in_genes: np.ndarray, transitions: Transitions) 
     """A row per cell with neighbours of the next type: its mean cosine with the ways to them."""
     near, types = fields.neighbours(adata), fields.cell_types(adata)
     in_2d = step_cosines(fields.embedding(adata), fields.arrows(adata), near, np.ones(2, bool))
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for source, target in dict.fromkeys((str(a), str(b)) for a, b in transitions):
         crossing = (types == source).to_numpy()[:, None] & (types == target).to_numpy()[near]
         cells = crossing.any(axis=1)
