@@ -95,6 +95,9 @@ datasets:
 
   time_dependent:
     counts: resources/paper/time_dependent.h5ad
+    # Lists of its own, so that any that you name for the mouse data do not apply here.
+    gene_sets: [resources/paper/time_dependent.gmt]
+    transcription_factors: resources/paper/time_dependent_factors.txt
     cell_type: stage
     embedding: plane
     transitions: [[Time 1, Time 2], [Time 2, Time 3], [Time 3, Time 4], [Time 4, Time 5]]

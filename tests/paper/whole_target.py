@@ -20,7 +20,9 @@ def run_on_stand_ins(folder, *options):
     paper = {"sweeps": sweeps, "kinetic_test_genes": 5, "figures": {"deepvelo_7": ["tumour"]}}
     with serving(folder / "served") as downloads:
         datasets = {"tumour": tumours | {"branches": {"resolution": 0.5}}}
-        run(folder, "paper", *options, datasets=datasets, paper=paper | {"downloads": downloads})
+        changes = {"datasets": datasets, "paper": paper | {"downloads": downloads}}
+        # Among so few cells, VeTra's usual settings leave too few pieces.
+        run(folder, "paper", *options, trajectories={"min_size": 1, "neighbours": 6}, **changes)
 
 
 def check_results(folder):
@@ -28,7 +30,7 @@ def check_results(folder):
     for figure in FIGURES:
         assert (results / f"{figure}.pdf").read_bytes().startswith(b"%PDF")
         assert (results / f"{figure}.png").read_bytes().startswith(b"\x89PNG")
-        assert any(len(read_table(path)) for path in (results / f"{figure}_tables").iterdir())
+        assert any(len(read_table(path)) for path in (results / f"{figure}_tables").glob("*.tsv"))
     (scores,) = (results / "deepvelo_s1_tables").glob("a3_*.tsv")
     assert read_table(scores).groupby("dataset")["method"].nunique().tolist() == [5] * 6
     values = read_table(results / "published_values.tsv").set_index(

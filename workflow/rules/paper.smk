@@ -50,6 +50,8 @@ rule paper_unpack:
 rule paper_simulation:
     output:
         counts="resources/paper/time_dependent.h5ad",
+        gene_sets="resources/paper/time_dependent.gmt",
+        factors="resources/paper/time_dependent_factors.txt",
     log:
         "logs/paper/paper_simulation.log",
     conda:
@@ -60,7 +62,7 @@ rule paper_simulation:
         runtime=minutes(base=5),
     params:
         seed=config["seed"],
-        code=code("paper.time_dependent"),
+        code=code("paper.time_dependent", "simulation.gene_lists"),
     script:
         "../scripts/paper_simulation.py"
 

@@ -10,8 +10,8 @@ from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
 from veloflow.figures.style import ACCENT, INK, MUTED, Colours, wrap
 
 
-def _rows(ax: Axes, names: Sequence[str], label: str, width: int = 36) -> None:
-    ax.set_yticks(range(len(names)), [wrap(name, width, lines=1) for name in names])
+def _rows(ax: Axes, names: Sequence[str], label: str, width: int = 36, lines: int = 1) -> None:
+    ax.set_yticks(range(len(names)), [wrap(name, width, lines) for name in names])
     ax.set(ylim=(len(names) - 0.4, -0.6), xlabel=label.replace("_", " "))
     ax.tick_params(axis="y", length=0)
     ax.locator_params(axis="x", nbins=4)
@@ -39,7 +39,7 @@ def grouped_bars(
         shift = (place + 0.5) * height - 0.38
         ax.barh(groups.get_indexer(rows[group]) + shift, rows[value], height, color=colours[name])
     ax.axvline(0, color=MUTED, linewidth=0.8)
-    _rows(ax, list(groups), value, width=46)
+    _rows(ax, list(groups), value, lines=2)
 
 
 def shares(

@@ -13,9 +13,9 @@ from veloflow.figures.style import Colours, palette
 METHOD_COLOURS = {
     "deepvelo_oriented": "#0072b2",
     "deepvelo": "#56b4e9",
-    "scvelo_steady_state": "#cc79a7",
-    "scvelo_stochastic": "#e69f00",
     "scvelo_dynamical": "#854e00",
+    "scvelo_stochastic": "#e69f00",
+    "scvelo_steady_state": "#cc79a7",
 }
 # Columns of the workflow's tables that hold names, which may look like numbers.
 TEXT_COLUMNS = ("group", "name", "term_a", "term_b", "root", "end", "class", "link")

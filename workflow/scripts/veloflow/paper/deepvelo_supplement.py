@@ -14,7 +14,7 @@ from veloflow.paper.sources import Dataset
 
 _SCORES = {
     "direction_2d": "Direction in the embedding",
-    "direction_genes": "Direction among all genes",
+    "direction_genes": "Direction in gene space",
     "consistency": "Overall consistency",
     "cell_type_consistency": "Cell-type consistency",
 }
@@ -84,7 +84,7 @@ def figure_s19(data: Dataset) -> Iterator[Row]:
             Panel(title, runs[runs["score"] == score], _sweep, "No transition is known.")
             for score, title in _SCORES.items()
         ]
-        title = f"{setting.replace('_', ' ').capitalize()} in {data.name}"
+        title = f"Varying {setting} in {data.name}"
         yield Row(title, row, 1.9, panels.method_key(list(runs["method"].unique())))
 
 

@@ -91,7 +91,7 @@ def box_panel(title: str, table: pd.DataFrame, value: str) -> Panel:
 
 def streams(data: Dataset) -> Row:
     panels = [stream_panel(method, data.cells(method), data.colours) for method in data.methods]
-    return Row(f"Velocity in {data.name}", panels, key=data.colours)
+    return Row(f"Velocity: {data.name}", panels, key=data.colours)
 
 
 def consistencies(data: Dataset) -> Row:
@@ -130,7 +130,7 @@ def test_panel(title: str, tests: pd.DataFrame) -> Panel:
 
 def directions(data: Dataset) -> Row:
     scores = data.table("scores")
-    spaces = {"direction_2d": "In the embedding", "direction_genes": "Among all genes"}
+    spaces = {"direction_2d": "In the embedding", "direction_genes": "In gene space"}
     unknown = "No transition is known."
     panels = [
         bar_panel(title, scores[scores["score"] == name], "group", "value", if_empty=unknown)

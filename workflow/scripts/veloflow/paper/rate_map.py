@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from scipy.stats import rankdata
 from sklearn.decomposition import PCA
 
 from veloflow import fields
@@ -11,8 +12,12 @@ from veloflow.preprocessing.layout import Landmarks
 
 
 def rate_map(adata: AnnData, seed: int = 0) -> pd.DataFrame:
-    """cell, x, y and cell_type: a UMAP of the splicing and degradation rates of all genes."""
+    """cell, x, y and cell_type: a UMAP of the splicing and degradation rates of all genes.
+
+    Each rate is ranked across the cells, so that a few very large ones do not decide the layout.
+    """
     both = np.hstack([*rates(adata, ["beta", "gamma"], device="cpu").values()])
+    both = rankdata(both, axis=0).astype(np.float32)
     points = PCA(min(30, *both.shape), copy=False, random_state=seed).fit_transform(both)
     x, y = Landmarks(points, 30, seed).umap().T
     types = fields.cell_types(adata).array

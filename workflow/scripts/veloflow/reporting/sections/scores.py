@@ -42,14 +42,14 @@ def _scores(results: Results) -> Iterator[Block]:
         pairs = pairs[pairs["group"].isin(pairs["group"].unique()[:MOST_GROUPS])]
         spaces = [*pairs.groupby("score", sort=False)]
         methods = {name: METHOD_COLOURS[name] for name in pairs["method"].unique()}
-        height = 0.9 + pairs["group"].nunique() * (0.14 + 0.08 * len(methods))
+        height = 0.9 + pairs["group"].nunique() * (0.24 + 0.06 * len(methods))
         figure, axes = grid(len(spaces), 2, (PAGE_INCHES / 2, height))
         for ax, (score, rows) in zip(axes, spaces, strict=True):
             charts.grouped_bars(ax, rows, "group", "method", "value", methods)
             ax.set(xlim=(-1, 1), xlabel=str(score).replace("_", " "))
         reading = (
             "At the border of two types, 1 means that the arrows point straight at the next type, "
-            "and below 0 that they point away from it; in the embedding (2d) and among all genes."
+            "and below 0 that they point away from it; in the embedding (2d) and in gene space."
         )
         yield picture("Direction at each known transition", reading, figure, methods)
     yield table("All scores", "For all cells, each cell type and each transition.", every, True)
