@@ -4,6 +4,7 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import veloflow
 from veloflow.errors import InputError
@@ -53,6 +54,16 @@ def test_simulated_lineages_are_found_and_named(topology, names):
 def test_velosim_trees(reference_data, case):
     path = reference_data / "cases" / f"{case}.h5ad"
     assert_matches_truth(with_velocity(anndata.read_h5ad(path)))
+
+
+def test_doublets_make_no_short_cuts(reference_data):
+    adata = anndata.read_h5ad(reference_data / "cases" / "velosim_tree_a.h5ad")
+    rng = np.random.default_rng(0)
+    partners = np.where(rng.random(adata.n_obs) < 0.04, rng.permutation(adata.n_obs), -1)
+    for name in "spliced", "unspliced":
+        counts = sparse.csr_array(adata.layers[name]).toarray().astype(np.float32)
+        adata.layers[name] = counts + counts[partners] * (partners >= 0)[:, None]
+    assert_matches_truth(with_velocity(adata))
 
 
 def test_pancreas_leads_to_its_hormone_cells(reference_data):

@@ -15,9 +15,10 @@ _SMALLEST_BRANCH = 0.1
 _FREE_COSINE = 0.5
 # Progenitors vary in ways that lead nowhere, so a further root needs more evidence than an end.
 _ROOT_MARGIN = 4.0
-_EARLY_FIRST = 0.25
+# A detour under this share of the smallest branch is none.
 _ON_THE_WAY = 0.1
-_TRIES = 7
+_TRIES = 15
+# From this distance on, two draws' tips are simply different ones.
 _FAR = 2.0
 _TIP_CELLS = 30
 
@@ -81,13 +82,15 @@ def _skeleton(states: States) -> Skeleton:
     for some in parts:
         if np.ptp(height[some]) > max(1, scale):
             within = np.ix_(some, some)
-            first, last = _tips(height[some], length[within], scale)
+            first, last = _tips(height[some], length[within], states.distance[within], scale)
             roots += list(some[first])
             ends += list(some[last])
     return Skeleton(states, height, roots, ends, loops, on_loop)
 
 
-def _tips(height: np.ndarray, length: np.ndarray, scale: float) -> tuple[list[int], list[int]]:
+def _tips(
+    height: np.ndarray, length: np.ndarray, distance: np.ndarray, scale: float
+) -> tuple[list[int], list[int]]:
     """The roots and the ends of one connected part.
 
     The lowest and the highest state are the first of each. A further tip shows in two ways: it is a
@@ -113,10 +116,12 @@ def _tips(height: np.ndarray, length: np.ndarray, scale: float) -> tuple[list[in
             candidates = (evidence > scale) & (lead > 2 * scale)
             if not candidates.any():
                 break
-            # Early tips go first: the trip to a later one may pass close by and hide them.
-            tips.append(int(np.where(candidates, detour - _EARLY_FIRST * lead, -np.inf).argmax()))
+            # Straight distances place a tip more steadily than trips, which zigzag.
+            aside = distance[:, detour < _ON_THE_WAY * scale].min(1)
+            tips.append(int(np.where(candidates, aside, -1).argmax()))
     for end in sorted(ends[1:], key=height.item):
         others = [other for other in ends if other != end]
-        if detours(roots, others)[end] < _ON_THE_WAY * scale:
+        beside_another = distance[end, others].min() < scale
+        if beside_another or detours(roots, others)[end] < _ON_THE_WAY * scale:
             ends = others
     return roots, ends

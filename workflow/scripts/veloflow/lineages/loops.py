@@ -49,12 +49,14 @@ def find_loops(states: States) -> list[Loop]:
 def _strongest_ring(states: States, length: np.ndarray) -> list[int]:
     """Each contact outside a tree of shortest paths closes one ring. Take that with most rise."""
     starts = np.unique(connected_components(length > 0)[1], return_index=True)[1]
-    depth, parent, _ = dijkstra(length, indices=starts, min_only=True, return_predecessors=True)
+    extent = dijkstra(length, indices=starts, min_only=True).max()
+    # Squared lengths keep the tree off long short cuts, which would halve a loop.
+    depth, parent, _ = dijkstra(length**2, indices=starts, min_only=True, return_predecessors=True)
     height = np.zeros(len(length))
     for state in np.argsort(depth)[len(starts) :]:
         height[state] = height[parent[state]] + states.rise[parent[state], state]
     circulation = (height[:, None] + states.rise - height) * (length > 0)
-    enough = max(_ALIGNMENT * _SHORTEST, _SMALLEST_SHARE * depth.max())
+    enough = max(_ALIGNMENT * _SHORTEST, _SMALLEST_SHARE * extent)
     sources, targets = np.nonzero(circulation > enough)
     for pair in np.argsort(-circulation[sources, targets]):
         back, on = _way_back(parent, sources[pair]), _way_back(parent, targets[pair])

@@ -21,6 +21,11 @@ _CELLS_TO_FIT = 10_000
 _FIRM_CONTACT = 0.1
 _BRIDGE_CONTACT = 0.02
 _WIDEST_GAP = 2.5
+_STRAY_SPREAD = 1.7
+_STRAY_LOCALLY = 1.2
+# A stray's edges are too weak for a short cut, but can still hold a sparse stretch together.
+_STRAY_WEIGHT = 0.05
+# A part rests if it is slower than this share of the mean speed.
 _RESTING_SPEED = 0.25
 
 
@@ -72,20 +77,23 @@ def velocity_field(adata: AnnData) -> Field:
     cosines = graph[np.arange(len(near)).repeat(near.shape[1]), near.ravel()].reshape(near.shape)
     # Without centring, every arrow would lean towards the side that has more cells.
     cosines -= cosines.mean(1, keepdims=True)
-    drift = sum(
-        cosine[:, None] * unit(smoothed[column] - smoothed)
-        for cosine, column in zip(cosines.T, near.T, strict=True)
-    )
+    drift = np.zeros_like(smoothed)
+    for cosine, column in zip(cosines.T, near.T, strict=True):
+        drift += cosine[:, None] * unit(smoothed[column] - smoothed)
     return Field(points, unit(drift) * adata.obs["velocity_speed"].to_numpy()[:, None], near)
 
 
 def draw_states(field: Field, draws: int, seed: int) -> Iterator[States]:
     """Several divisions of the same cells, each by k-means from another start."""
-    points, graph = _smoothed(field.points, field.near), edge_matrix(field.near)
+    points = _smoothed(field.points, field.near)
+    settled = ~_strays(points, field.near)
+    graph = edge_matrix(
+        field.near, np.where(settled[:, None] & settled[field.near], 1, _STRAY_WEIGHT)
+    )
     directions, speed = unit(field.arrows), np.linalg.norm(field.arrows, axis=1)
     radius = np.median(np.linalg.norm(field.points[field.near[:, -1]] - field.points, axis=1))
     for draw in range(draws):
-        of_cell = _cluster(points, seed * draws + draw)
+        of_cell = _cluster(points, points[settled], seed * draws + draw)
         sizes = np.bincount(of_cell)
         means = sparse.csr_array((1 / sizes[of_cell], (of_cell, np.arange(len(points)))))
         contact = _contact((means @ graph @ means.T).toarray() * np.sqrt(np.outer(sizes, sizes)))
@@ -98,9 +106,17 @@ def draw_states(field: Field, draws: int, seed: int) -> Iterator[States]:
         yield States(of_cell, contact, distance, rise * (contact > 0) * moving)
 
 
-def _cluster(points: np.ndarray, seed: int) -> np.ndarray:
+def _strays(points: np.ndarray, near: np.ndarray) -> np.ndarray:
+    """Cells whose neighbours lie in different places, as a doublet's do. They make short cuts."""
+    spread = np.mean([np.linalg.norm(points[column] - points, axis=1) for column in near.T], axis=0)
+    # A region that is sparse throughout holds no strays. Many of a stray's neighbours are strays.
+    around = np.quantile(spread[near], 0.25, axis=1)
+    return (spread > _STRAY_SPREAD * np.quantile(spread, 0.75)) & (spread > _STRAY_LOCALLY * around)
+
+
+def _cluster(points: np.ndarray, settled: np.ndarray, seed: int) -> np.ndarray:
     count = int(np.clip(len(points) // _CELLS_PER_STATE, min(len(points), 20), _MOST_STATES))
-    sample = points[sample_cells(len(points), _CELLS_TO_FIT, seed)]
+    sample = settled[sample_cells(len(settled), _CELLS_TO_FIT, seed)]
     guess = sample[sample_cells(len(sample), count, seed)]
     centres = kmeans(sample, guess, thresh=1e-3 * sample.std(0).mean())[0]
     blocks = np.array_split(points, len(points) // _CELLS_TO_FIT + 1)

@@ -84,7 +84,7 @@ def tabulate(
     )
     steps = {
         "cell": cells,
-        "link": np.append(cells.to_numpy(object), [None])[tracing.link],
+        "link": np.array([*cells, None], object)[tracing.link],
         "component": tracing.component,
         "group": np.array([*names, None], object)[tracing.group],
         "assigned": assigned,
