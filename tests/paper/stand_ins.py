@@ -2,6 +2,7 @@
 
 import tarfile
 import threading
+import warnings
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -77,7 +78,8 @@ def _write_loom(adata, path):
     cells = {"CellID": adata.obs_names.to_numpy(str), "TSNE1": x, "TSNE2": y}
     cells["ClusterName"] = adata.obs["ClusterName"].to_numpy(str)
     layers |= {"": layers["spliced"], "ambiguous": 0 * layers["spliced"]}
-    loompy.create(str(path), layers, {"Gene": adata.var_names.to_numpy(str)}, cells)
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # loompy's own
+        loompy.create(str(path), layers, {"Gene": adata.var_names.to_numpy(str)}, cells)
 
 
 class _Quiet(SimpleHTTPRequestHandler):

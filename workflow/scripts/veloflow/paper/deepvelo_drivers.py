@@ -98,7 +98,8 @@ def figure_5(data: Dataset) -> Iterator[Row]:
 def figure_7(datasets: Sequence[Dataset]) -> Iterator[Row]:
     """Per tumour its branches, their pseudotime and their pathways; then one enrichment map."""
     for method in datasets[0].compared:
-        found, links, key = [], [], {}
+        found, links = [], []
+        key: dict[str, str] = {}
         for data in datasets:
             branches = data.table(method, "branches").set_index("cell")
             cells = data.cells(method).drop(columns="pseudotime").join(branches)

@@ -33,20 +33,22 @@ def compare(datasets: Mapping[str, Dataset]) -> pd.DataFrame:
 
     `ours` is by the published method and `ours_default` by veloflow's; empty if not run or found.
     """
-    particular = {"hindbrain": _hindbrain, "pancreas": _pancreas}
     rows = [
         (name, measure, method, value, ours.get(method), ours.get(DEFAULT), source)
         for name, data in datasets.items()
-        for entries in (_training_time(name, data), particular.get(name, lambda _: [])(data))
-        for measure, method, value, source, ours in entries
+        for measure, method, value, source, ours in _entries(name, data)
     ]
     return pd.DataFrame(rows, columns=_COLUMNS, dtype=object)
 
 
-def _training_time(name: str, data: Dataset) -> Iterator[Entry]:
+def _entries(name: str, data: Dataset) -> Iterator[Entry]:
     cpu, gpu = _SECONDS[name]
     ours = {m: round(float(fields.record(data.adata(m))["seconds"]), 2) for m in data.methods}
     yield "training time in seconds", "deepvelo", f"{cpu} (CPU), {gpu} (GPU)", _CUI, ours
+    if name == "hindbrain":
+        yield from _hindbrain(data)
+    if name == "pancreas":
+        yield from _pancreas(data)
 
 
 def _mean_by_method(scores: pd.DataFrame, score: str, groups: str) -> dict[str, object]:

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
 
-from veloflow.figures.style import Colours, palette
+from veloflow.figures.style import FAINT, SHARES, Colours, palette
 from veloflow.figures.tables import shuffled
 from veloflow.reporting.blocks import Explorer
 from veloflow.reporting.results import Results
@@ -30,9 +32,7 @@ def explorer(results: Results) -> Explorer:
     fates = results.fates.reindex(cells.index)
     if fates.shape[1] > 1:
         likeliest = fates.fillna(0).idxmax(axis=1).where(fates.notna().any(axis=1), "none")
-        views.append(
-            _names("Likeliest fate", likeliest, {"none": "#dfe3e8", **results.path_colours})
-        )
+        views.append(_names("Likeliest fate", likeliest, {"none": FAINT, **results.path_colours}))
     views += [_shares(f"Fate: {name}", fates[name]) for name in fates.columns[:_MOST_FATES]]
     positions = {axis: _packed(_spread(cells[axis]), "<u2") for axis in "xy"}
     sampled = f" It holds {MOST_CELLS:,} of the cells." * (len(results.cells) > MOST_CELLS)
@@ -63,4 +63,9 @@ def _names(title: str, names: pd.Series, colours: Colours) -> dict[str, Any]:
 
 
 def _shares(title: str, values: pd.Series) -> dict[str, Any]:
-    return {"title": title, "shares": _packed((values.clip(0, 1) * 250).fillna(_MISSING), "u1")}
+    colormap = colormaps["viridis"] if values.name == "pseudotime" else SHARES
+    return {
+        "title": title,
+        "scale": [(step, to_hex(colormap(step))) for step in np.linspace(0, 1, 13).tolist()],
+        "shares": _packed((values.clip(0, 1) * 250).fillna(_MISSING), "u1"),
+    }

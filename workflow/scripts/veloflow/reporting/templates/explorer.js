@@ -29,7 +29,7 @@ function byName(view) {
 function byShare(view) {
   const shares = unpack(view.shares, Uint8Array);
   const known = cells.filter((cell) => shares[cell] <= 250);
-  const scale = { colorscale: "Viridis", cmin: 0, cmax: 1, colorbar: { thickness: 12, len: 0.5, outlinewidth: 0 } };
+  const scale = { colorscale: view.scale, cmin: 0, cmax: 1, colorbar: { thickness: 12, len: 0.5, outlinewidth: 0 } };
   return [
     trace(cells.filter((cell) => shares[cell] > 250), { color: "#dfe3e8" }, { hoverinfo: "skip" }),
     trace(known, { color: known.map((cell) => shares[cell] / 250), ...scale }, { hovertemplate: "%{marker.color:.2f}<extra></extra>" }),
