@@ -89,7 +89,8 @@ def test_streams_follow_the_arrows_avoid_gaps_and_fade_with_confidence():
     figure, (ax,) = grid(1, 1, (4, 4))
     maps.streams(ax, ring)
     figure.savefig(BytesIO(), format="pdf")
-    (lines,) = ax.collections
+    lines, heads = ax.collections
+    assert (heads.X * heads.V - heads.Y * heads.U > 0.5).all()
     start, end = np.transpose(lines.get_segments(), (1, 0, 2))
     turn = start[:, 0] * end[:, 1] - start[:, 1] * end[:, 0]
     assert (turn[(start != end).any(axis=1)] > 0).all()

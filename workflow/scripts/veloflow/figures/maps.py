@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, to_rgba, to_rgba_array
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.patheffects import withStroke
-from scipy.ndimage import gaussian_filter
 
 from veloflow.figures.labels import label_points
+from veloflow.figures.stream_lines import trace
 from veloflow.figures.style import FAINT, INK, Colours, wrap
 from veloflow.figures.tables import shuffled
 
 _MOST_LABELS = 45
+_POINTS_PER_HEAD = 32
 _DOTS_PER_SQUARE_INCH = 500  # more cannot be told apart, and only cost time
-_GRID = 60
 _FADING = LinearSegmentedColormap.from_list("fading", [to_rgba(INK, 0.1), to_rgba(INK, 0.95)])
 
 
@@ -49,7 +49,7 @@ def colours_of(names: pd.Series, colours: Colours) -> np.ndarray:
 
 def _frame(ax: Axes, cells: pd.DataFrame) -> None:
     ax.update_datalim([cells[["x", "y"]].min(), cells[["x", "y"]].max()])
-    ax.margins(0.05)
+    ax.margins(0.03)
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set(visible=True, color="#e9ecef", linewidth=0.7)
 
@@ -106,52 +106,41 @@ def colour_bar(axes: Sequence[Axes], coloured: Any, name: str) -> None:
     bar.ax.spines["outline"].set_visible(False)
 
 
-def stream_field(cells: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
-    """Grid positions in x and y, and local means of dx, dy and confidence: NaN away from cells."""
-    low, high = cells[["x", "y"]].min().to_numpy(), cells[["x", "y"]].max().to_numpy()
-    margin = 0.03 * np.where(high > low, high - low, 1)
-    x, y = (np.linspace(*ends, _GRID) for ends in zip(low - margin, high + margin, strict=True))
-    column = np.rint((cells["x"] - x[0]) / (x[1] - x[0])).astype(int)
-    row = np.rint((cells["y"] - y[0]) / (y[1] - y[0])).astype(int)
-
-    def total(weights: pd.Series | None, width: float) -> np.ndarray:
-        sums = np.bincount(row * _GRID + column, weights, _GRID**2).astype(float)
-        return gaussian_filter(sums.reshape(_GRID, _GRID), width, mode="constant")
-
-    near = total(None, 0.9)
-    empty = near < 0.08 * np.median(near[row, column])
-    mass = np.where(empty, np.nan, total(None, 1.3))
-    values = cells.reindex(columns=["dx", "dy", "confidence"], fill_value=1.0).fillna(0)
-    return x, y, {name: total(values[name], 1.3) / mass for name in values}
-
-
 def streams(ax: Axes, cells: pd.DataFrame) -> None:
     """Stream lines: wider where cells move faster, paler where their confidence is lower."""
-    x, y, field = stream_field(cells)
-    speed = np.nan_to_num(np.hypot(field["dx"], field["dy"]))
-    if not speed.any():
-        return
-    speed = np.minimum(speed / np.quantile(speed[speed > 0], 0.9), 1)
     scale = float(np.clip(np.sqrt(area(ax)) / 4.5, 0.75, 1.3))
-    # NaN line widths cannot be saved as PDF, so only the arrows carry the mask.
-    lines = ax.streamplot(
-        x,
-        y,
-        np.ma.masked_where(speed < 0.005, field["dx"]),
-        np.ma.masked_where(speed < 0.005, field["dy"]),
-        density=0.7 + 1.05 * scale,
-        linewidth=scale * (0.25 + 0.85 * np.sqrt(speed)),
-        color=np.nan_to_num(field["confidence"], nan=np.nanmean(field["confidence"])),
-        cmap=_FADING,
-        norm=Normalize(0, 1),
-        arrowsize=0.75 * scale,
-        minlength=0.05,
-        maxlength=0.6,
+    points = trace(cells, across=int(18 + 28 * scale))
+    if points.empty:
+        return
+    places, colours = points[["x", "y"]].to_numpy(), _FADING(points["confidence"].to_numpy())
+    widths = scale * (0.25 + 0.85 * np.sqrt(points["speed"].to_numpy()))
+    starts = np.flatnonzero(np.diff(points["line"]) == 0)
+    segments = list(np.stack([places[starts], places[starts + 1]], axis=1))
+    ax.add_collection(
+        LineCollection(segments, colors=colours[starts], linewidths=widths[starts], zorder=3)
+    )
+    lines = [
+        np.array_split(rows, -(-len(rows) // _POINTS_PER_HEAD))
+        for rows in points.groupby("line").indices.values()
+    ]
+    heads = np.array([part[len(part) // 2] for line in lines for part in line])
+    ahead = places[heads + 1] - places[heads]
+    ahead /= np.linalg.norm(ahead, axis=1, keepdims=True)
+    size = 0.085 * scale  # An arrow as long as its head is all head.
+    ax.quiver(
+        *places[heads].T,
+        *ahead.T,
+        color=colours[heads],
+        angles="xy",
+        pivot="middle",
+        units="inches",
+        scale=1 / size,
+        width=size / 5,
+        headwidth=3.8,
+        headlength=5,
+        headaxislength=4.2,
         zorder=3,
     )
-    lines.lines.set_capstyle("butt")
-    for head in ax.patches:
-        head.set_in_layout(False)
 
 
 def stream_map(ax: Axes, cells: pd.DataFrame, colours: Colours, names: bool = True) -> None:
