@@ -96,7 +96,7 @@ rule paper_sweep:
     wildcard_constraints:
         setting="|".join(PAPER["sweeps"]) or "(?!)",
     conda:
-        "../../envs/velocity.yaml"
+        "../../envs/paper_sweep.yaml"
     threads: 4
     resources:
         mem_mb=memory(base=4000, per_input_mb=30),
