@@ -28,7 +28,8 @@ methods: [deepvelo_oriented, scvelo_stochastic]
 preprocess: {min_genes: 200}    # for all data sets
 ```
 
-- Each section below may stand at the top level, or in a data set, where it overrides key by key.
+- `device`, `embedding` and each section below may stand at the top level, or in a data set, where
+  they override key by key.
 - A relative path starts at the working folder (`--directory`), or else at the file that names it.
 - Unknown keys and wrong values are refused before any job starts. The target `check` also reads
   your files.

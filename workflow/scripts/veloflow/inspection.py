@@ -18,7 +18,7 @@ from veloflow.errors import InputError, did_you_mean
 from veloflow.gene_names import read_names, require_genes
 from veloflow.pathways.gmt import read_gmt
 
-# Peak memory, from the benchmark of the whole workflow.
+# Rough peak memory: training holds dense layers, and preprocessing copies of the counts.
 BASE_BYTES = 1e9
 BYTES_PER_KEPT_VALUE = 14
 BYTES_PER_COUNT = 24
