@@ -24,24 +24,27 @@ def paga(
     count, edges = len(sizes), sizes * near.shape[1]
     pairs = groups[:, None] * count + groups[near]
 
-    def between(chosen: np.ndarray) -> np.ndarray:
-        return np.bincount(chosen.ravel(), minlength=count**2).reshape(count, count)
+    def between(weights: np.ndarray) -> np.ndarray:
+        return np.bincount(pairs.ravel(), weights.ravel(), count**2).reshape(count, count)
 
     by_chance = np.outer(edges, sizes) / (len(groups) - 1)
-    joined = between(pairs)
+    joined = between(np.ones(near.shape))
     connectivities = np.minimum(1, (joined + joined.T) / (by_chance + by_chance.T).clip(1e-12))
     np.fill_diagonal(connectivities, 0)
 
     group_time = (np.bincount(groups, pseudotime) / sizes.clip(1))[groups]
     later = pseudotime[near] > pseudotime[:, None]
     later &= group_time[near] > group_time[:, None] - TIME_SLACK
-    passing = between(pairs[later & (cosines > LEAST_COSINE)])
+    passing = between(later & (cosines > LEAST_COSINE))
     net = (passing - passing.T) / np.sqrt(np.outer(edges + sizes, edges + sizes)).clip(1)
-    net[net < LEAST_CONFIDENCE] = 0
-    # The weakest side of a triangle is a short cut, or sisters touching at their fork. Dropping it
-    # thins the graph as scVelo's spanning tree does, but keeps loops.
-    sides = (net, net), (net.T, net), (net, net.T)
-    net[net < np.max([_strongest_pair(*pair) for pair in sides], axis=0)] = 0
+    crossing = between(cosines)
+    straightness = (crossing - crossing.T) / (joined + joined.T).clip(1)
+    straightness[(net < LEAST_CONFIDENCE) | (straightness < 0)] = 0
+    # The side of a triangle that the flow crosses least straight is a short cut, or sisters lying
+    # side by side. Dropping it thins the graph as scVelo's spanning tree does, but keeps loops.
+    forth, back = straightness, straightness.T
+    rivals = [_strongest_pair(*sides) for sides in ((forth, forth), (back, forth), (forth, back))]
+    net[straightness <= np.max(rivals, axis=0)] = 0
     return {
         "connectivities": sparse.csr_matrix(connectivities),
         "connectivities_tree": -sparse.csgraph.minimum_spanning_tree(-connectivities),
