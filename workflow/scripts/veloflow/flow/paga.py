@@ -3,9 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-LEAST_COSINE = 0.1
 LEAST_CONFIDENCE = 0.01
-TIME_SLACK = 0.1
 
 
 def _strongest_pair(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -13,10 +11,8 @@ def _strongest_pair(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.array([np.minimum(row[:, None], second).max(axis=0) for row in first])
 
 
-def paga(
-    groups: np.ndarray, near: np.ndarray, cosines: np.ndarray, pseudotime: np.ndarray
-) -> dict[str, sparse.csr_matrix]:
-    """The matrices of `uns.paga`, by the rules of scanpy (Wolf et al. 2019) and scVelo.
+def paga(groups: np.ndarray, near: np.ndarray, cosines: np.ndarray) -> dict[str, sparse.csr_matrix]:
+    """The matrices of `uns.paga` (Wolf et al. 2019).
 
     As in scVelo, `transitions_confidence[b, a]` is the confidence that a leads to b.
     """
@@ -32,14 +28,10 @@ def paga(
     connectivities = np.minimum(1, (joined + joined.T) / (by_chance + by_chance.T).clip(1e-12))
     np.fill_diagonal(connectivities, 0)
 
-    group_time = (np.bincount(groups, pseudotime) / sizes.clip(1))[groups]
-    later = pseudotime[near] > pseudotime[:, None]
-    later &= group_time[near] > group_time[:, None] - TIME_SLACK
-    passing = between(later & (cosines > LEAST_COSINE))
-    net = (passing - passing.T) / np.sqrt(np.outer(edges + sizes, edges + sizes)).clip(1)
-    crossing = between(cosines)
-    straightness = (crossing - crossing.T) / (joined + joined.T).clip(1)
-    straightness[(net < LEAST_CONFIDENCE) | (straightness < 0)] = 0
+    crossing = between(cosines) - between(cosines).T
+    net = crossing / np.sqrt(np.outer(edges, edges)).clip(1)
+    straightness = crossing / (joined + joined.T).clip(1)
+    straightness[net < LEAST_CONFIDENCE] = 0
     # The side of a triangle that the flow crosses least straight is a short cut, or sisters lying
     # side by side. Dropping it thins the graph as scVelo's spanning tree does, but keeps loops.
     forth, back = straightness, straightness.T

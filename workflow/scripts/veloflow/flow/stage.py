@@ -79,5 +79,5 @@ def project(adata: AnnData) -> None:
     adata.uns["velocity_params"] = adata.uns.get("velocity_params", {}) | settings
 
     groups = fields.cell_types(adata).cat.codes.to_numpy(np.int64)
-    adata.uns["paga"] = {"groups": record["cell_type"], **paga(groups, near, cosines, order)}
+    adata.uns["paga"] = {"groups": record["cell_type"], **paga(groups, near, cosines)}
     adata.uns[f"{record['cell_type']}_sizes"] = np.bincount(groups)
