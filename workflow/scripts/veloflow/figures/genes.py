@@ -90,7 +90,8 @@ def heat_map(ax: Axes, trends: pd.DataFrame) -> None:
 
 
 def regulator_bars(ax: Axes, ranked: pd.DataFrame, colour: str) -> None:
-    """Each gene's targets, or its score where none has any. Those not significant are grey."""
+    """Scores where they decide the rank, and otherwise targets. Those not significant are grey."""
     colours = [colour if sure else FAINT for sure in ranked["significant"]]
-    bars(ax, ranked, "gene", "targets" if ranked["targets"].any() else "score", colours)
+    by_score = ranked["score"].is_monotonic_decreasing
+    bars(ax, ranked, "gene", "score" if by_score else "targets", colours)
     ax.locator_params(axis="x", integer=True)

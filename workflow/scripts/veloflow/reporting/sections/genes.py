@@ -143,7 +143,7 @@ def _regulators(results: Results) -> Iterator[Block]:
     names = list(ranked["trajectory"].unique())
     yield panels(
         "Top regulators",
-        "A factor with no bar or a grey one is not significant.",
+        "Grey bars are not significant.",
         names,
         draw,
         height=2.7,

@@ -112,10 +112,10 @@ def _after_velocity(results: Results) -> Iterator[str]:
             "and their cells ordered on principal curves as in VeTra [vetra]."
         )
     if "regulators" in tables:
-        yield "Transcription factors were ranked along each trajectory by their targets, " + (
-            "found by transfer entropy with a reimplementation of TENET [tenet]."
+        yield "Transcription factors were ranked along each trajectory by " + (
+            "their number of targets, with a reimplementation of TENET [tenet]."
             if published("regulators")
-            else "found by transfer entropy into unspliced RNA, a variant of TENET [tenet]."
+            else "transfer entropy into unspliced RNA, a variant of TENET [tenet]."
         )
     if len(results.fates.columns):
         ends = _ENDS.get(results.record.get("fates", {}).get("method"))
