@@ -2,9 +2,9 @@
 
 import json
 import sys
+from importlib import import_module
 
 import veloflow
-import veloflow.kinetics.models
 from measuring import peak_gb, seconds
 from veloflow.h5ad import read_h5ad
 
@@ -13,6 +13,7 @@ layers = ["Ms", "Mu", *(["spliced", "unspliced"] if method.startswith("scvelo") 
 adata = read_h5ad(path, layers)
 if genes < adata.n_vars:
     adata = adata[:, :: adata.n_vars // genes].copy()
+import_module("veloflow.kinetics.models")
 velocity = veloflow.velocity
 whole = seconds(lambda: velocity(adata, method, device="cpu"))
 fit = adata.uns["veloflow"]["seconds"]

@@ -1,3 +1,5 @@
+import copy
+
 import anndata
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from veloflow.edges import unit
 from veloflow.kinetics import gradients, published
 from veloflow.kinetics.network import Graph, GraphNetwork, seeded
 from veloflow.kinetics.objective import Continuity, Direction
+from veloflow.kinetics.optimiser import Adam
 from veloflow.nearest import nearest_others
 
 CPU = torch.device("cpu")
@@ -90,3 +93,19 @@ def test_written_out_gradient_equals_autograds(monkeypatch, heads, directed, see
     parameters = list(network.parameters())
     for parameter, expected in zip(parameters, torch.autograd.grad(loss, parameters), strict=True):
         torch.testing.assert_close(parameter.grad, expected, rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("amsgrad", [False, True])
+def test_the_optimiser_equals_torchs(amsgrad):
+    with seeded(0, CPU):
+        ours, inputs = torch.nn.Linear(3, 2), torch.randn(5, 3)
+    theirs = copy.deepcopy(ours)
+    optimiser = Adam(ours, amsgrad=amsgrad)
+    reference = torch.optim.Adam(theirs.parameters(), 0.1, amsgrad=amsgrad)
+    for _ in range(50):
+        reference.zero_grad()
+        for network in ours, theirs:
+            network(inputs).square().sum().backward()
+        optimiser.step(0.1)
+        reference.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from importlib import import_module
 from typing import Any, Literal, get_args
 
 from anndata import AnnData
@@ -91,6 +92,8 @@ def velocity(
     fields.neighbours(adata)
     _forget_earlier_fit(adata)
     log.info("Fitting %s to %d cells and %d genes", method, *adata.shape)
+    # Loading a library is no part of the fit's time.
+    import_module("scvelo" if method in scvelo_models.MODES else "veloflow.kinetics.models")
     started, evidence = time.perf_counter(), None
     if method in scvelo_models.MODES:
         scvelo_models.fit(adata, method, **settings)

@@ -1,6 +1,7 @@
 """`deepvelo_oriented`: continuity towards the neighbours that the counts show to lie ahead."""
 
 import logging
+import math
 from collections.abc import Collection
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import sparse
 from torch import Tensor
 
 from veloflow.kinetics.network import Graph, GraphNetwork, check_finite, seeded
+from veloflow.kinetics.optimiser import Adam
 from veloflow.kinetics.output import Layers, Model, blocks, collect
 from veloflow.nearest import averaging
 from veloflow.orientation import Evidence
@@ -21,6 +23,7 @@ NEIGHBOUR_SHARE = 0.2
 # How far a cell's rates may stray from its gene's, as a factor.
 RATE_RANGE = 1000.0
 SPEED_WEIGHT = 0.3
+WARM_UP = 0.1
 
 
 def _convolution(graph: sparse.csr_matrix, device: torch.device) -> Graph:
@@ -71,18 +74,14 @@ def fit(
     with seeded(seed, device):
         network = GraphNetwork([features.shape[1], hidden, hidden, ahead.shape[1] + 1]).to(device)
     torch.nn.init.zeros_(network.weights[-1])
-    optimiser = torch.optim.Adam(network.parameters(), learning_rate, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, learning_rate, total_steps=epochs + 1, pct_start=0.1, cycle_momentum=False
-    )
+    optimiser = Adam(network)
     for epoch in range(1, epochs + 1):
         output = network(graph, features)
         loss = (output[:, :-1] - ahead).square().sum(dim=1).mean()
         loss = loss + SPEED_WEIGHT * (output[:, -1] - speeds).square().mean()
-        optimiser.zero_grad()
         loss.backward()
-        optimiser.step()
-        schedule.step()
+        done = epoch / (epochs + 1)
+        optimiser.step(learning_rate * min(done / WARM_UP, math.cos(done * math.pi / 2) ** 2))
         if epoch % 25 == 0 or epoch == epochs:
             check_finite(loss, f"The loss at epoch {epoch}")
             log.info("Epoch %d of %d: loss %.4f", epoch, epochs, loss.item())

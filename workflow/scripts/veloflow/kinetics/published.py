@@ -13,6 +13,7 @@ from veloflow.errors import InputError
 from veloflow.kinetics.gradients import Trainer
 from veloflow.kinetics.network import Graph, GraphNetwork, check_finite, seeded
 from veloflow.kinetics.objective import Continuity, Direction
+from veloflow.kinetics.optimiser import Adam
 from veloflow.kinetics.output import Layers, Model, blocks, collect
 from veloflow.nearest import edge_matrix, nearest_others, sample_cells
 
@@ -86,16 +87,13 @@ def fit(
             Continuity(centred, torch.as_tensor(renamed[:, :candidates], device=device)),
             Direction(counts, spliced_weight, direction_weight),
         )
-        optimiser = torch.optim.Adam(network.parameters(), learning_rate, amsgrad=True, fused=True)
-        schedule = torch.optim.lr_scheduler.ExponentialLR(optimiser, RATE_DECAY)
+        optimiser = Adam(network, amsgrad=True)
         for epoch in range(1, epochs + 1):
-            optimiser.zero_grad()
             directed = stop_direction_after is None or epoch <= stop_direction_after
             loss = trainer.accumulate_gradients(directed)
             if clip_gradient:
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimiser.step()
-            schedule.step()
+            optimiser.step(learning_rate * RATE_DECAY ** (epoch - 1))
             check_finite(loss + network.biases[-1].sum(), f"The loss at epoch {epoch}")
             if epoch % 10 == 0:
                 log.info("Epoch %d of %d: direction loss %.4f", epoch, epochs, loss.item())
