@@ -1,5 +1,7 @@
 """What the speed benchmarks share: fresh inputs, and a program's time and peak memory."""
 
+from __future__ import annotations  # The package's Python 3.9 reads this file too.
+
 import json
 import os
 import secrets

@@ -39,19 +39,22 @@ def prepare(adata: anndata.AnnData, name: str) -> tuple[Path, Path]:
     return h5ad, arrays
 
 
-def compare(adata: anndata.AnnData, name: str) -> None:
+def compare(adata: anndata.AnnData, name: str, quick: bool) -> None:
     h5ad, arrays = prepare(adata, name)
     cells, genes = adata.shape
     small = cells <= FULL_PACKAGE_CELLS
     python = peers.published() / "python"
-    package = run("time_package.py", arrays, 100 if small else SOME_EPOCHS, python=python)
+    whole_run = small and not quick
+    package = run("time_package.py", arrays, 100 if whole_run else SOME_EPOCHS, python=python)
     print_header(f"{cells:,} x {genes:,}", "Seconds", "x package", "With graph and verdict", "GB")
-    label = "DeepVelo package" + ("" if small else f" (scaled from {SOME_EPOCHS} epochs)")
+    label = "DeepVelo package" + ("" if whole_run else f" (scaled from {SOME_EPOCHS} epochs)")
     print_row([label, package["seconds"], 1, "", package["peak_gb"]])
     fits = {m: run("time_veloflow.py", h5ad, m, genes) for m in ("deepvelo_oriented", "deepvelo")}
     for method, fit in fits.items():
         ratio = package["seconds"] / fit["seconds"]
         print_row([method, fit["seconds"], ratio, fit["whole"], fit["peak_gb"]])
+    if quick:
+        return
     if small:
         part = run("time_veloflow.py", h5ad, "scvelo_dynamical", DYNAMICAL_GENES)["seconds"]
         whole = part * genes / DYNAMICAL_GENES
@@ -70,17 +73,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", type=int, nargs="*", default=[3000, 30_000])
     parser.add_argument("--counts", help="also an h5ad with obs.cell_type and uns.transitions")
+    parser.add_argument("--quick", action="store_true", help="the package alone, on a few epochs")
     options = parser.parse_args()
     if options.counts:
         case = anndata.read_h5ad(options.counts)
         case.layers.pop("true_velocity", None)
-        compare(case, "given")
+        compare(case, "given", options.quick)
     for cells in options.cells:
         genes = GENES * 3 // 2
         counts = simulate(
             cells=cells, genes=genes, lineages=3, true_velocity=False, seed=fresh_seed()
         )
-        compare(counts, f"cells{cells}")
+        compare(counts, f"cells{cells}", options.quick)
 
 
 if __name__ == "__main__":
