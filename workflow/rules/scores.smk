@@ -15,7 +15,7 @@ rule score_method:
         runtime=minutes(base=5, per_input_gb=2),
     params:
         transitions=dataset("transitions", []),
-        code=code("scoring", "h5ad"),
+        code=code("scoring.measures", "h5ad"),
     script:
         "../scripts/score_method.py"
 

@@ -13,7 +13,7 @@ _HOMES = {
     "rates": "kinetics.models",
     "verdict": "trust.summary",
     "project": "flow",
-    "scores": "scoring",
+    "scores": "scoring.measures",
     "trajectories": "lineages",
     "vetra": "lineages",
     "branches": "lineages",

@@ -106,4 +106,4 @@ def velocity(
     project(adata)
     assess(adata, evidence or _evidence(adata))
     fields.record(adata).update(method=method, seed=seed, seconds=seconds)
-    log.info("Trust in the arrows: %s", fields.record(adata)["verdict"]["trust"])
+    log.info("Trust in the arrows: %s", fields.trust(adata))

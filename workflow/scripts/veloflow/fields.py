@@ -21,6 +21,11 @@ def require(adata: AnnData, key: str, stage: str) -> Any:
     return record(adata)[key]
 
 
+def trust(adata: AnnData) -> str:
+    """The verdict's word, which marks every table that rests on the velocity."""
+    return str(require(adata, "verdict", "velocity")["trust"])
+
+
 def cell_types(adata: AnnData) -> pd.Series:
     """The user's labels, or the clusters that stand in for them: categorical, text, no gaps."""
     return adata.obs[require(adata, "cell_type", "preprocess")]

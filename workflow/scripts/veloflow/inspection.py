@@ -18,10 +18,11 @@ from veloflow.errors import InputError, did_you_mean
 from veloflow.gene_names import read_names, require_genes
 from veloflow.pathways.gmt import read_gmt
 
-# Rough peak memory: training holds dense layers, and preprocessing copies of the counts.
+# Peak memory: the methods and scores hold dense layers, and preprocessing copies of the counts.
 BASE_BYTES = 1e9
-BYTES_PER_KEPT_VALUE = 14
-BYTES_PER_COUNT = 24
+BYTES_PER_KEPT_VALUE = {"deepvelo_oriented": 14, "deepvelo": 26}
+BYTES_PER_KEPT_VALUE_IN_SCVELO = 60
+BYTES_PER_COUNT = 18
 
 
 def inspect_dataset(
@@ -36,6 +37,7 @@ def inspect_dataset(
     gene_sets: Sequence[str],
     gene_lists: Sequence[str],
     kept: dict[str, int | None],
+    methods: Sequence[str],
     memory_gb: float | None,
 ) -> tuple[dict[str, Any], list[str]]:
     """What is known of a data set's size, and its problems.
@@ -65,7 +67,7 @@ def inspect_dataset(
             adata = parts[""] if "" in parts else merge_samples(parts)
             adata = join_tables(adata, metadata, cell_type)
             obs = adata.obs
-            facts = _size(adata, sum(filled for _, filled in looks.values()), kept)
+            facts = _size(adata, sum(filled for _, filled in looks.values()), kept, methods)
             _require_memory(facts, memory_gb)
     if obs is None and (metadata or not files):
         with noting():
@@ -102,10 +104,13 @@ def _genes_in_sets(path: str) -> list[str]:
     return [gene for gene_set in read_gmt(path) for gene in gene_set.genes]
 
 
-def _size(adata: AnnData, filled: int, kept: dict[str, int | None]) -> dict[str, Any]:
+def _size(
+    adata: AnnData, filled: int, kept: dict[str, int | None], methods: Sequence[str]
+) -> dict[str, Any]:
     cells = min(adata.n_obs, kept["cells"] or adata.n_obs)
     genes = min(adata.n_vars, kept["genes"] or adata.n_vars)
-    peak = BASE_BYTES + max(BYTES_PER_KEPT_VALUE * cells * genes, BYTES_PER_COUNT * filled)
+    per_value = max(BYTES_PER_KEPT_VALUE.get(m, BYTES_PER_KEPT_VALUE_IN_SCVELO) for m in methods)
+    peak = BASE_BYTES + max(per_value * cells * genes, BYTES_PER_COUNT * filled)
     return {"cells": adata.n_obs, "genes": adata.n_vars, "memory_gb": np.round(peak / 1e9, 1)}
 
 
@@ -114,8 +119,9 @@ def _require_memory(facts: dict[str, Any], memory_gb: float | None) -> None:
     if limit is not None and facts["memory_gb"] > limit:
         raise InputError(
             f"{facts['cells']:,} cells need about {facts['memory_gb']:g} GB of memory, and there "
-            f"are {limit:.3g} GB. Lower `preprocess.genes` or `preprocess.max_cells`, or use a "
-            "larger machine. To try all the same, raise `memory_gb`."
+            f"are {limit:.3g} GB. Lower `preprocess.genes` or `preprocess.max_cells`, run "
+            "deepvelo_oriented alone, or use a larger machine. To try all the same, "
+            "raise `memory_gb`."
         )
 
 

@@ -2,8 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import MiniBatchKMeans
-from sklearn.neighbors import NearestNeighbors
 
 EXACT_UP_TO = 30_000
 CELLS_PER_PART = 400
@@ -12,10 +10,14 @@ PARTS_SEARCHED = 40
 
 def search(points: np.ndarray, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Distances to and positions of each query's k nearest points, nearest first."""
+    from sklearn.neighbors import NearestNeighbors  # Slow to load, and most jobs search nothing.
+
     return NearestNeighbors(n_neighbors=k, algorithm="brute").fit(points).kneighbors(queries)  # type: ignore[no-any-return]
 
 
 def _search_by_part(points: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    from sklearn.cluster import MiniBatchKMeans
+
     parts = len(points) // CELLS_PER_PART
     model = MiniBatchKMeans(parts, init="random", batch_size=8192, max_iter=3, random_state=0)
     part = model.fit_predict(points)

@@ -44,6 +44,7 @@ def expectations(project: Project, name: str, on_cluster: bool) -> dict[str, Any
         "gene_sets": own("gene_sets"),
         "gene_lists": [*own("transcription_factors"), *markers],
         "kept": {"cells": preprocess["max_cells"], "genes": preprocess["genes"]},
+        "methods": project.config["methods"],
         "memory_gb": project.config["memory_gb"] or (None if on_cluster else 0),
     }
 

@@ -15,6 +15,7 @@ from veloflow.errors import InputError
 from veloflow.fate_mapping import fate_table
 from veloflow.files import PathLike
 from veloflow.gene_names import is_listed, read_names
+from veloflow.tables import stack
 
 logger = logging.getLogger(__name__)
 
@@ -61,11 +62,8 @@ def drivers(
         correlations = correlate(expression.X, cells, traits.to_numpy(np.float64))
         for name, column in zip(traits, correlations.T, strict=True):
             ranked = _rank(pd.Series(column, expression.var_names).dropna(), len(cells))
-            tables.append(ranked.assign(**{by: name})[[by, *_COLUMNS]])
-    tables = [table for table in tables if len(table)]
-    table = (
-        pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=[by, *_COLUMNS])
-    )
+            tables.append(ranked.assign(**{by: name}))
+    table = stack(tables, [by, *_COLUMNS])
 
     if "symbol" in expression.var:
         table["symbol"] = table["gene"].map(expression.var["symbol"].astype(object))
@@ -75,7 +73,7 @@ def drivers(
             names, source = read_names(names), str(names)
         factors = expression.var_names[is_listed(expression.var, names, source)]
         table["transcription_factor"] = table["gene"].isin(factors)
-    table["trust"] = fields.require(adata, "verdict", "velocity")["trust"]
+    table["trust"] = fields.trust(adata)
     fields.record(adata)["drivers" if branches is None else "branch_drivers"] = table
     return table
 

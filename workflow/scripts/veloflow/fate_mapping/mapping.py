@@ -89,7 +89,7 @@ def fate_table(adata: AnnData) -> pd.DataFrame:
             "cell": adata.obs_names.to_numpy(object)[cells],
             "lineage": lineages[columns],
             "probability": chances[cells, columns],
-            "trust": fields.require(adata, "verdict", "velocity")["trust"],
+            "trust": fields.trust(adata),
         }
     )
 

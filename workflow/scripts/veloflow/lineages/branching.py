@@ -28,7 +28,7 @@ def branches(adata: AnnData, *, resolution: float | None = None, seed: int = 0) 
     """
     if resolution is not None and not resolution > 0:
         raise InputError(f"The resolution of branches must be above 0, not {resolution}.")
-    trust = fields.require(adata, "verdict", "velocity")["trust"]
+    trust = fields.trust(adata)
     field = velocity_field(adata)
     routes = (
         _unshared(field, seed) if resolution is None else _louvain(adata, field, resolution, seed)

@@ -42,7 +42,7 @@ def trajectories(
     """
     if method not in _METHODS:
         raise InputError(f"{method!r} is no trajectory method. {did_you_mean(method, _METHODS)}")
-    trust = fields.require(adata, "verdict", "velocity")["trust"]
+    trust = fields.trust(adata)
     positions = fields.embedding(adata)
     if method == "automatic":
         if (count, neighbours) != (None, None):

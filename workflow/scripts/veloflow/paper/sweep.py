@@ -8,7 +8,7 @@ from anndata import AnnData
 
 from veloflow.estimation import Method, velocity
 from veloflow.preprocessing import preprocess
-from veloflow.scoring import scores
+from veloflow.scoring.measures import scores
 
 type Settings = Mapping[str, Any]
 

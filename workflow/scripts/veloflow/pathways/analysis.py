@@ -16,6 +16,7 @@ from veloflow.files import PathLike
 from veloflow.pathways.library import Library, load_library
 from veloflow.pathways.significance import TESTS, Answer, Question
 from veloflow.pathways.themes import classify, link
+from veloflow.tables import stack
 
 _COLUMNS = "term name source class set_size top_genes overlap p_value adjusted_p_value genes"
 _LINK_COLUMNS = "term_a term_b name_a name_b similarity"
@@ -75,10 +76,10 @@ def enrichment(
         maps.append(links.assign(**label))
     overlap.insert(2, "sets_tested", overlap["source"].map(Counter(file for file, _ in tested)))
 
-    result = _stack(tables, [by, *_COLUMNS.split(), "trust"])
+    result = stack(tables, [by, *_COLUMNS.split(), "trust"])
     record, key = fields.record(adata), "branch_enrichment" if by == "branch" else "enrichment"
     record[key] = result
-    record[f"{key}_map"] = _stack(maps, [by, *_LINK_COLUMNS.split(), "trust"])
+    record[f"{key}_map"] = stack(maps, [by, *_LINK_COLUMNS.split(), "trust"])
     record["gene_set_overlap"] = overlap
     return result
 
@@ -97,8 +98,3 @@ def _significant(library: Library, answer: Answer, alpha: float) -> pd.DataFrame
         genes=[",".join(library.genes[row]) for row in hits],
     )
     return table.sort_values(["p_value", "term"])
-
-
-def _stack(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
-    filled = [table[columns] for table in tables if len(table)]
-    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=columns)

@@ -72,7 +72,7 @@ def regulators(
             f"Regulators need max_cells of at least {_FEWEST_CELLS}, and a false_discovery_rate "
             "between 0 and 1."
         )
-    trust = fields.require(adata, "verdict", "velocity")["trust"]
+    trust = fields.trust(adata)
     if trajectories is None:
         trajectories = fields.require(adata, "trajectories", "trajectories")
     names, source = transcription_factors, "the transcription factors"

@@ -39,7 +39,7 @@ class Results:
 
     @property
     def trust(self) -> str:
-        return str(self.record.get("verdict", {}).get("trust", "unknown"))
+        return fields.trust(self.adata)
 
     def why_absent(self, table: str) -> str:
         stage = "enrichment" if table.endswith("enrichment") else table

@@ -1,5 +1,1 @@
 """The DeepVelo paper's scores of a velocity estimate, and checks against what the user knows."""
-
-from veloflow.scoring.measures import scores
-
-__all__ = ["scores"]

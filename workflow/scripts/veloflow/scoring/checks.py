@@ -29,7 +29,7 @@ def check_direction(
 
     Writes `uns["veloflow"]["checks"]`.
     """
-    trust = fields.require(adata, "verdict", "velocity")["trust"]
+    trust = fields.trust(adata)
     rows = []
     if root is not None:
         rows += _root_rows(adata, str(root))

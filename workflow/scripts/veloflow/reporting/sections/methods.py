@@ -89,11 +89,10 @@ def _to_velocity(results: Results) -> Iterator[str]:
         f"{space.get(neighbours['use_rep'], 'a supplied representation')}."
     )
     yield f"Velocities were estimated with {_METHODS[results.record['method']]}."
-    if results.trust != "unknown":
-        yield (
-            "Their direction was tested, without labels, by finding it from each half of the genes "
-            f"and checking it on the other half (verdict: {results.trust})."
-        )
+    yield (
+        "Their direction was tested, without labels, by finding it from each half of the genes "
+        f"and checking it on the other half (verdict: {results.trust})."
+    )
     if others := [_METHODS[method] for method in results.other_methods]:
         yield f"They were compared with those of {' and '.join(others)}."
     yield "Flow between cell types was summarised by directed PAGA [paga]."

@@ -13,13 +13,11 @@ _MEANINGS = {
     "high": "The data support these arrows.",
     "low": "The data support these arrows only weakly. Check them against what you know.",
     "none": "The data do not support these arrows. Do not rely on them or on what rests on them.",
-    "unknown": "These arrows have not been checked. Run veloflow.verdict(adata) for a verdict.",
 }
 _MARKS = {
     "high": "",
     "low": "rests on velocity of low trust",
     "none": "rests on untrusted velocity",
-    "unknown": "rests on unchecked velocity",
 }
 
 
@@ -28,7 +26,7 @@ def verdict(results: Results) -> dict[str, Any]:
         "trust": results.trust,
         "meaning": _MEANINGS[results.trust],
         "mark": _MARKS[results.trust],
-        "reasons": list(results.record.get("verdict", {}).get("reasons", [])),
+        "reasons": list(results.record["verdict"]["reasons"]),
     }
 
 
