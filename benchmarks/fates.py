@@ -109,7 +109,7 @@ def speed(cells: int, seed: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cells", type=int, default=10_000, help="for the timing")
+    parser.add_argument("--cells", type=int, default=3000, help="for the timing")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(2**31))
     options = parser.parse_args()
     logging.disable(logging.WARNING)
