@@ -26,6 +26,12 @@ def trust(adata: AnnData) -> str:
     return str(require(adata, "verdict", "velocity")["trust"])
 
 
+def unspliced_share(adata: AnnData) -> float:
+    """The share of all the kept cells' counts that is unspliced, before normalisation."""
+    spliced, unspliced = adata.obs["spliced_counts"].sum(), adata.obs["unspliced_counts"].sum()
+    return float(unspliced / (spliced + unspliced))
+
+
 def cell_types(adata: AnnData) -> pd.Series:
     """The user's labels, or the clusters that stand in for them: categorical, text, no gaps."""
     return adata.obs[require(adata, "cell_type", "preprocess")]

@@ -15,8 +15,7 @@ FEWEST_GENES = 10
 
 def spliced_weight(adata: AnnData) -> float:
     """The paper's k: the more of the counts are spliced, the more their correlation weighs."""
-    spliced, unspliced = adata.obs["spliced_counts"].sum(), adata.obs["unspliced_counts"].sum()
-    share = spliced / (spliced + unspliced)
+    share = 1 - fields.unspliced_share(adata)
     return 0.5 if share < 0.7 else 0.75 if share < 0.85 else 1.0
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from veloflow import fields
 from veloflow.figures import maps
 from veloflow.figures.style import grid, style
 from veloflow.files import PathLike
@@ -19,8 +20,7 @@ def summarise(results: Results) -> dict[str, Any]:
         figure, (ax,) = grid(1, 1, (3.6, 2.9))
         maps.stream_map(ax, results.cells, results.colours, names=False)
         thumbnail = picture("", "", figure).source
-    obs, tables = results.adata.obs, results.tables
-    spliced, unspliced = obs["spliced_counts"].sum(), obs["unspliced_counts"].sum()
+    tables = results.tables
     scores = tables["scores"].dropna(subset="value")
     return {
         "name": results.name,
@@ -30,7 +30,7 @@ def summarise(results: Results) -> dict[str, Any]:
         "numbers": {
             "cells": results.adata.n_obs,
             "genes": results.adata.n_vars,
-            "unspliced share": float(unspliced / (spliced + unspliced)),
+            "unspliced share": fields.unspliced_share(results.adata),
             "trajectories": tables["trajectories"]["trajectory"].nunique(),
             "pathways": len(tables["enrichment"]) if "enrichment" in tables else None,
             "fates": ", ".join(results.fates.columns),

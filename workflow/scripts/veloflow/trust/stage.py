@@ -48,7 +48,6 @@ def assess(adata: AnnData, evidence: Evidence) -> None:
     halves = cross_check(evidence)
     agreement, following = _cosines(*halves.directions), _following(adata, evidence)
     obs, record = adata.obs, fields.record(adata)
-    spliced, unspliced = obs["spliced_counts"].sum(), obs["unspliced_counts"].sum()
     found = Measurements(
         coupling=float(record["coupling"]),
         lead_score=halves.lead_score,
@@ -56,7 +55,7 @@ def assess(adata: AnnData, evidence: Evidence) -> None:
         halves_agreement=float(np.average(agreement, weights=evidence.speeds)),
         following_share=float(np.average(following > 0, weights=evidence.speeds)),
         genes=adata.n_vars,
-        unspliced_share=float(unspliced / (spliced + unspliced)),
+        unspliced_share=fields.unspliced_share(adata),
         sample_mixing=float(obs["sample_mixing"].mean()) if "sample_mixing" in obs else 1.0,
     )
     trust, reasons = decide(found)
