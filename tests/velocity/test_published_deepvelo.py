@@ -6,13 +6,14 @@ import pytest
 import torch
 
 from veloflow.edges import unit
-from veloflow.kinetics import gradients, published
+from veloflow.kinetics import gradients, published, slabs
 from veloflow.kinetics.network import Graph, GraphNetwork, seeded
 from veloflow.kinetics.objective import Continuity, Direction
 from veloflow.kinetics.optimiser import Adam
 from veloflow.nearest import nearest_others
 
-CPU = torch.device("cpu")
+CPU, CUDA = torch.device("cpu"), torch.device("cuda")
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 
 
 @pytest.fixture(scope="module")
@@ -25,12 +26,20 @@ def test_losses_equal_the_packages(package_run):
         torch.tensor(package_run.layers[name], dtype=torch.float32)
         for name in ("Ms", "Mu", "velocity_seed123")
     )
-    continuity = Continuity(s - s.mean(0), torch.tensor(package_run.obsm["candidates"]).long())
-    direction = Direction(torch.stack([u, s], 1), package_run.uns["coeff_s"], 18.0)
-    continuity.find_sides(slice(None), v)
-    direction.observe(slice(None), v)
+    everything, counts, centred = slice(None), torch.stack([u, s], 1), s - s.mean(0)
+    continuity = Continuity(torch.tensor(package_run.obsm["candidates"]).long())
+    continuity.observe(everything, v, centred)
+    continuity.conclude()
+    ahead, behind = (
+        continuity.steps(everything, centred, continuity.weights(*side, v.dtype))
+        for side in ((1, 0), (0, 1))
+    )
+    misses = ((v - ahead).square().mean() + (v + behind).square().mean()) * v.shape[1] ** 0.5 / 2
+    direction = Direction(v.shape[1], package_run.uns["coeff_s"], 18.0, CPU)
+    direction.measure(everything, counts)
+    direction.observe(everything, counts, v)
     loss, weight = direction.conclude()
-    found = [continuity.value(v), loss, continuity.value(v) + weight * loss]
+    found = [misses, loss, misses + weight * loss]
     expected = [package_run.uns[f"{name}_loss"] for name in ("continuity", "direction", "total")]
     np.testing.assert_allclose(found, expected, rtol=1e-4)
 
@@ -38,7 +47,7 @@ def test_losses_equal_the_packages(package_run):
 @pytest.mark.parametrize("float32", [False, True])
 def test_velocities_agree_with_the_packages(package_run, monkeypatch, float32):
     if float32:
-        monkeypatch.setattr(published, "_working_type", lambda device: torch.float32)
+        monkeypatch.setattr(slabs, "working_type", lambda device: torch.float32)
     s, u = package_run.layers["Ms"], package_run.layers["Mu"]
     model = published.fit(s, u, spliced_weight=package_run.uns["coeff_s"], device=CPU)
     genes = package_run.var["velocity_genes"].to_numpy()
@@ -68,8 +77,14 @@ def plain_loss(outputs, u, s, near, k, directed):
 
 @pytest.mark.parametrize("heads", [2, 3])
 @pytest.mark.parametrize("directed", [True, False])
-@pytest.mark.parametrize("seed", range(2))
-def test_written_out_gradient_equals_autograds(monkeypatch, heads, directed, seed):
+@pytest.mark.parametrize(("seed", "resident"), [(0, True), (1, False)])
+@pytest.mark.parametrize("device", [CPU, pytest.param(CUDA, marks=needs_cuda)], ids=str)
+def test_written_out_gradient_equals_autograds(
+    monkeypatch, heads, directed, seed, resident, device
+):
+    monkeypatch.setattr(slabs, "working_type", lambda device: torch.float32)
+    monkeypatch.setattr(slabs, "fits", lambda *_: resident)
+    monkeypatch.setattr(slabs, "SLAB_VALUES", 3 * 40)
     monkeypatch.setattr(gradients, "blocks", lambda *_: [slice(0, 25), slice(25, 40)])
     with seeded(seed, CPU):
         counts = (torch.rand(40, 2, 7) * 3 - 0.5).relu()
@@ -77,12 +92,13 @@ def test_written_out_gradient_equals_autograds(monkeypatch, heads, directed, see
     u, s = counts[:, 0], counts[:, 1]
     near = nearest_others(s.numpy(), 6)[1]
     matrix = published._convolution(near[:, :4])
-    continuity = Continuity(s - s.mean(0), torch.tensor(near))
-    trainer = gradients.Trainer(
-        network, Graph(matrix, CPU), continuity, Direction(counts, 0.75, 18)
-    )
+    parts = slabs.cut_slabs(s.numpy(), u.numpy(), np.arange(40), heads - 1, device)
+    assert len(parts) == (1 if resident else 3)
+    trained = copy.deepcopy(network).to(device)
+    losses = Continuity(torch.tensor(near, device=device)), Direction(7, 0.75, 18, device)
+    trainer = gradients.Trainer(trained, Graph(matrix, device), parts, *losses)
     trainer.accumulate_gradients(directed=True)
-    network.zero_grad()
+    trained.zero_grad()
     trainer.accumulate_gradients(directed)
 
     hidden = counts.flatten(1)
@@ -90,9 +106,9 @@ def test_written_out_gradient_equals_autograds(monkeypatch, heads, directed, see
         hidden = torch.tensor(matrix.toarray()) @ hidden @ weight + bias
         hidden = hidden.relu() if layer < 2 else hidden
     loss = plain_loss(hidden, u, s, near, 0.75, directed)
-    parameters = list(network.parameters())
-    for parameter, expected in zip(parameters, torch.autograd.grad(loss, parameters), strict=True):
-        torch.testing.assert_close(parameter.grad, expected, rtol=1e-3, atol=1e-3)
+    by_autograd = torch.autograd.grad(loss, list(network.parameters()))
+    for parameter, expected in zip(trained.parameters(), by_autograd, strict=True):
+        torch.testing.assert_close(parameter.grad.cpu(), expected, rtol=1e-3, atol=1e-3)
 
 
 @pytest.mark.parametrize("amsgrad", [False, True])

@@ -15,6 +15,7 @@ from veloflow.kinetics.network import Graph, GraphNetwork, check_finite, seeded
 from veloflow.kinetics.objective import Continuity, Direction
 from veloflow.kinetics.optimiser import Adam
 from veloflow.kinetics.output import Layers, Model, blocks, collect
+from veloflow.kinetics.slabs import cut_slabs
 from veloflow.nearest import edge_matrix, nearest_others, sample_cells
 
 log = logging.getLogger(__name__)
@@ -27,28 +28,6 @@ def _convolution(near: np.ndarray) -> sparse.csr_matrix:
     joined = directed + directed.T
     scale = sparse.diags(np.asarray(joined.sum(axis=1)).ravel() ** -0.5)
     return (scale @ joined @ scale).tocsr()
-
-
-def _working_type(device: torch.device) -> torch.dtype:
-    """bfloat16 where the hardware multiplies it natively, which is several times faster."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.bfloat16 if native else torch.float32
-
-
-def _stage(
-    spliced: np.ndarray, unspliced: np.ndarray, order: np.ndarray, device: torch.device
-) -> tuple[Tensor, Tensor]:
-    """On the device and in the given order: both layers together, and the spliced one centred."""
-    cells, genes = spliced.shape
-    counts = torch.empty(cells, 2, genes, dtype=_working_type(device), device=device)
-    centred = torch.empty(cells, genes, device=device)
-    for rows in blocks(spliced.shape, device):
-        centred[rows] = torch.as_tensor(spliced[order[rows]])
-        counts[rows, 0], counts[rows, 1] = torch.as_tensor(unspliced[order[rows]]), centred[rows]
-    return counts, centred.sub_(centred.mean(dim=0))
 
 
 def fit(
@@ -77,15 +56,19 @@ def fit(
     near = nearest_others(points, max(candidates, graph_neighbours - 1))[1]
     # With neighbours close in memory, a block's candidates stay in the processor's cache.
     order = sparse.csgraph.reverse_cuthill_mckee(edge_matrix(near))
-    renamed = np.argsort(order)[near[order]]
-    counts, centred = _stage(spliced, smoothed_unspliced, order, device)
+    places = np.argsort(order)
+    renamed = places[near[order]]
+    slabs = cut_slabs(spliced, smoothed_unspliced, places, 1 + unspliced, device)
+    if len(slabs) > 1:
+        log.info("The data does not fit on the GPU, so it is sent in %d parts", len(slabs))
     with seeded(seed, device):
         network = GraphNetwork([2 * genes, hidden, hidden, (2 + unspliced) * genes], dropout)
         trainer = Trainer(
             network.to(device),
             Graph(_convolution(renamed[:, : graph_neighbours - 1]), device),
-            Continuity(centred, torch.as_tensor(renamed[:, :candidates], device=device)),
-            Direction(counts, spliced_weight, direction_weight),
+            slabs,
+            Continuity(torch.as_tensor(renamed[:, :candidates], device=device)),
+            Direction(genes, spliced_weight, direction_weight, device),
         )
         optimiser = Adam(network, amsgrad=True)
         for epoch in range(1, epochs + 1):
@@ -112,13 +95,10 @@ def predict(
     if len(model["neighbours"]) != cells:
         raise InputError("A `deepvelo` model needs all the cells that it was trained on.")
     network = GraphNetwork.from_arrays(model).to(device)
-    entered = torch.cat(
-        [
-            torch.as_tensor(np.hstack([unspliced[rows], spliced[rows]]), device=device)
-            @ network.weights[0]
-            for rows in blocks(spliced.shape, device)
-        ]
-    )
+    entered = torch.zeros(cells, network.weights[0].shape[1], device=device)
+    for layer, weights in zip((unspliced, spliced), network.weights[0].split(genes), strict=True):
+        for rows in blocks(spliced.shape, device):
+            entered[rows].addmm_(torch.as_tensor(layer[rows], device=device), weights)
     hidden = network.middle(Graph(_convolution(model["neighbours"]), device), entered)
 
     def kinetics(rows: slice, s: Tensor, u: Tensor) -> dict[str, Tensor]:
