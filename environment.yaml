@@ -9,9 +9,6 @@ dependencies:
   - pandas=2.3
   - scipy=1.16
   - pytorch-cpu=2.14.1
-  - anndata=0.13.4
-  - scanpy=1.12.4
-  - scvelo=0.3.4
   - numba=0.68.0
   - scikit-learn=1.9.1
   - matplotlib-base=3.11.2
@@ -22,6 +19,10 @@ dependencies:
   - slepc4py=3.26.0
   - mpi4py=4.1.2
   - pip:
+      # From conda, these would share PETSc's HDF5, which loads all of MPI at the start of each job.
+      - anndata==0.13.4
+      - scanpy==1.12.4
+      - scvelo==0.3.4
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.6.1  # Later ones need a newer numpy than scVelo can use.
       - snakemake-executor-plugin-cluster-generic==1.0.9

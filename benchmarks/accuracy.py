@@ -65,7 +65,7 @@ def main() -> None:
 
     settings.verbosity = 0
     if options.only != "cases":
-        seed = fresh_seed() if options.seed is None else options.seed
+        seed = fresh_seed(options.seed)
         print_header("Cosine with the truth (verdict)", *options.methods)
         for offset, (name, kind) in enumerate(SIMULATIONS.items()):
             case, row = simulate(**kind, seed=seed + offset), [name]

@@ -6,7 +6,6 @@ samtools on the PATH. Inputs are kept, so that a run with the same --seed can us
 
 import argparse
 import os
-import secrets
 import shutil
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from multiprocessing import Process
 from pathlib import Path
 
 import peers
+from measuring import fresh_seed
 
 WORK = Path(__file__).parent / ".work" / "counting"
 READS_PER_CELL = 4000
@@ -93,7 +93,7 @@ def main(reads: int, large_reads: int, threads: int, seed: int) -> None:
     velocyto = peers.published() / "velocyto"
     tidesurf = peers.build("tidesurf", "3.12", [["tidesurf==0.4.0"]]) / "tidesurf"
     ours = [sys.executable, "-c", COUNT, threads]
-    print(f"Seed {seed}, {threads} threads. A first small run compiles the counter:")
+    print(f"{threads} threads. A first small run compiles the counter:")
     rate("veloflow", ours, inputs(50_000, seed, SMALL_ANNOTATION))
 
     print("6,000 transcripts:")
@@ -119,5 +119,6 @@ if __name__ == "__main__":
     parser.add_argument("--reads", type=int, default=2_000_000)
     parser.add_argument("--large-reads", type=int, default=20_000_000, help="0 leaves it out")
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--seed", type=int, default=secrets.randbelow(2**31))
-    main(**vars(parser.parse_args()))
+    parser.add_argument("--seed", type=int, help="fresh if left out")
+    options = parser.parse_args()
+    main(**vars(options) | {"seed": fresh_seed(options.seed)})

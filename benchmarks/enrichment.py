@@ -5,7 +5,6 @@ It uses the mouse gene sets in the folder that VELOFLOW_TEST_DATA names.
 
 import argparse
 import os
-import secrets
 import time
 from pathlib import Path
 
@@ -15,6 +14,7 @@ import pandas as pd
 from anndata import AnnData
 
 import veloflow
+from measuring import fresh_seed
 from veloflow.pathways.gmt import read_gmt
 from veloflow.pathways.library import load_library
 from veloflow.pathways.significance import TESTS, Question
@@ -60,14 +60,14 @@ def speed(paths: list[Path], genes: np.ndarray, rng: np.random.Generator) -> Non
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=300)
-    parser.add_argument("--seed", type=int, default=secrets.randbelow(2**31))
+    parser.add_argument("--seed", type=int, help="fresh if left out")
     options = parser.parse_args()
+    seed = fresh_seed(options.seed)
     if "VELOFLOW_TEST_DATA" not in os.environ:
         parser.error("VELOFLOW_TEST_DATA must name the folder of reference data")
     files = sorted(Path(os.environ["VELOFLOW_TEST_DATA"], "gene_sets").glob("mouse_*.gmt.gz"))
-    generator = np.random.default_rng(options.seed)
+    generator = np.random.default_rng(seed)
     annotated = sorted({gene for file in files for s in read_gmt(file) for gene in s.genes})
     background = generator.choice(annotated, BACKGROUND, replace=False)
-    print(f"Seed {options.seed}")
     false_alarms(files, background, options.runs, generator)
     speed(files, background, generator)

@@ -6,7 +6,6 @@ The public cases are included where VELOFLOW_TEST_DATA names their folder.
 import argparse
 import logging
 import os
-import secrets
 import time
 import warnings
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ import pandas as pd
 from anndata import AnnData
 
 import veloflow
+from measuring import fresh_seed
 from veloflow.errors import InputError
 from veloflow.simulation import simulate
 
@@ -110,10 +110,11 @@ def speed(cells: int, seed: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", type=int, default=3000, help="for the timing")
-    parser.add_argument("--seed", type=int, default=secrets.randbelow(2**31))
+    parser.add_argument("--seed", type=int, help="fresh if left out")
     options = parser.parse_args()
+    seed = fresh_seed(options.seed)
     logging.disable(logging.WARNING)
     warnings.showwarning = lambda *_: None  # pyGPCCA overrides any filter.
-    print(f"Seed {options.seed}. True ends found, and other terminal states:")
-    print(accuracy(options.seed).to_string())
-    speed(options.cells, options.seed)
+    print("True ends found, and other terminal states:")
+    print(accuracy(seed).to_string())
+    speed(options.cells, seed)

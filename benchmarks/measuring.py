@@ -20,8 +20,9 @@ THREADS = 2
 POOLS = {f"{pool}_NUM_THREADS": str(THREADS) for pool in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
 
 
-def fresh_seed() -> int:
-    seed = secrets.randbelow(2**31)
+def fresh_seed(given: int | None = None) -> int:
+    """The seed that was asked for, or else one that nothing was tuned to."""
+    seed = secrets.randbelow(2**31) if given is None else given
     print(f"seed {seed}", flush=True)
     return seed
 

@@ -6,11 +6,8 @@ The public cases are included where VELOFLOW_TEST_DATA names their folder.
 import argparse
 import logging
 import os
-import secrets
 import subprocess
-import time
 import venv
-from collections.abc import Callable
 from pathlib import Path
 
 import anndata
@@ -21,6 +18,7 @@ from numba import get_num_threads
 from sklearn.metrics import average_precision_score
 
 import veloflow
+from measuring import fresh_seed, seconds
 from peers import PREFIX
 from veloflow.regulation.calibrated import weigh_links
 from veloflow.regulation.entropy import transfer_entropy
@@ -61,12 +59,6 @@ def fasttenet_seconds(genes: np.ndarray, factors: int) -> float:
     command = [fasttenet_python(), "-c", PEER, path, str(factors), str(get_num_threads())]
     printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     return float(printed.split()[-1])
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def speed(factors: int, targets: int, seed: int) -> None:
@@ -165,12 +157,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--factors", type=int, default=200)
     parser.add_argument("--targets", type=int, default=2000)
-    parser.add_argument("--seed", type=int, default=secrets.randbelow(2**31))
+    parser.add_argument("--seed", type=int, help="fresh if left out")
     options = parser.parse_args()
+    seed = fresh_seed(options.seed)
     logging.disable(logging.WARNING)
-    print(f"Seed {options.seed}")
-    speed(options.factors, options.targets, options.seed)
-    planted(options.seed)
+    speed(options.factors, options.targets, seed)
+    planted(seed)
     if cases := os.environ.get("VELOFLOW_TEST_DATA"):
         sergio(Path(cases))
         pancreas(Path(cases))

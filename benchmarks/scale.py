@@ -90,7 +90,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, help="fresh if left out")
     parser.add_argument("--keep", action="store_true", help="leave the results in benchmarks/.work")
     options = parser.parse_args()
-    seed = fresh_seed() if options.seed is None else options.seed
+    seed = fresh_seed(options.seed)
     runs, cosines = [], []
     for cells in options.cells:
         folder = WORK / f"scale{cells}"

@@ -7,7 +7,6 @@ folder.
 import argparse
 import logging
 import os
-import secrets
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ import pandas as pd
 from anndata import AnnData
 
 import veloflow
+from measuring import fresh_seed
 from veloflow.h5ad import write_h5ad
 from veloflow.simulation import simulate
 from veloflow.simulation.lineage_truth import score_trajectories, true_lineages
@@ -84,9 +84,9 @@ def memory(cells: int, seed: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", type=int, default=100_000, help="for the memory")
-    parser.add_argument("--seed", type=int, default=secrets.randbelow(2**31))
+    parser.add_argument("--seed", type=int, help="fresh if left out")
     options = parser.parse_args()
+    seed = fresh_seed(options.seed)
     logging.disable(logging.WARNING)
-    print(f"Seed {options.seed}")
-    print(accuracy(options.seed).to_string(float_format="{:.3g}".format))
-    memory(options.cells, options.seed)
+    print(accuracy(seed).to_string(float_format="{:.3g}".format))
+    memory(options.cells, seed)

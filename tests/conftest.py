@@ -1,4 +1,5 @@
 import os
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,14 @@ def reference_data():
     if not os.environ.get("VELOFLOW_TEST_DATA"):
         pytest.skip("VELOFLOW_TEST_DATA does not name the folder of reference data")
     return Path(os.environ["VELOFLOW_TEST_DATA"]).resolve()
+
+
+@pytest.fixture
+def as_saved(tmp_path):
+    """All that an AnnData holds, as bytes to compare."""
+
+    def save(adata):
+        adata.copy().write_h5ad(tmp_path / "saved.h5ad")
+        return sha256((tmp_path / "saved.h5ad").read_bytes()).digest()
+
+    return save

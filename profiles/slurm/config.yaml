@@ -21,7 +21,5 @@ groups:
   fates: fates
   drivers: fates
   enrichment: fates
-  ledger: report
-  checks: report
   cell_cycle: report
   report: report

@@ -122,7 +122,7 @@ def test_numeric_missing_and_odd_labels_are_text(tmp_path):
     adata = make_counts(4, ids=["001", "NA", "1", "cell 4"])
     adata.obs["cluster"] = [10.0, 2.0, np.nan, 2.0]
     counts = save_h5ad(adata, tmp_path / "x.h5ad")
-    labels = load_dataset(counts, cell_type="cluster", transitions=[[2, 10]]).obs["cluster"]
+    labels = load_dataset(counts, cell_type="cluster").obs["cluster"]
     assert list(labels) == ["10", "2", "unlabelled", "2"]
     assert list(labels.cat.categories) == ["2", "10", "unlabelled"]
     (tmp_path / "t.csv").write_text("Cell ID,Cell Type\n1,007\nNA,=A1\n001,<b>T/NK\ncell 4,\n")
@@ -134,8 +134,6 @@ def test_misspelt_names_get_the_nearest(loom, tmp_path):
     table = seurat_table(tmp_path / "cells.csv", "{sample}_{barcode}")
     with pytest.raises(InputError, match=r"no column 'typ'.*Did you mean 'type'"):
         load_dataset(loom, table, "typ")
-    with pytest.raises(InputError, match=r"no cell type 'Type_3'. Did you mean 'type 3'"):
-        load_dataset(loom, table, "type", [["type 1", "Type_3"]])
 
 
 ID = st.text("ACGT", min_size=8, max_size=8).flatmap(

@@ -1,5 +1,3 @@
-import hashlib
-
 import pytest
 
 from veloflow.downloads import download
@@ -14,15 +12,13 @@ FAULTS = {
     "login page": ((200, {"Content-Type": "text/html"}, b"<html>"), "web page"),
     "empty": ((200, {}, b""), "empty"),
     "accepted only": ((202, {}, b"wait"), "202"),
-    "other content": ((200, {}, b"other"), "SHA-256"),
 }
-SHA256 = hashlib.sha256(BODY).hexdigest()
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_passing_fault_is_retried(scripted_server, tmp_path, fault):
     scripted_server.replies["/a"] = [FAULTS[fault][0], WHOLE]
-    download(f"{scripted_server.url}/a", tmp_path / "new" / "a", sha256=SHA256, pause=0)
+    download(f"{scripted_server.url}/a", tmp_path / "new" / "a", pause=0)
     assert (tmp_path / "new" / "a").read_bytes() == BODY
 
 
@@ -32,7 +28,7 @@ def test_a_lasting_fault_is_named_and_leaves_the_old_file(scripted_server, tmp_p
     scripted_server.replies["/a"] = [reply]
     (tmp_path / "a").write_text("old")
     with pytest.raises(InputError, match=cause):
-        download(f"{scripted_server.url}/a", tmp_path / "a", sha256=SHA256, attempts=3, pause=0)
+        download(f"{scripted_server.url}/a", tmp_path / "a", attempts=3, pause=0)
     assert len(scripted_server.requested) == 3
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 

@@ -132,9 +132,11 @@ def test_harmony_mixes_batches():
         ({"representation": "harmony"}, "needs a column `sample`"),
     ],
 )
-def test_mistakes_name_their_cause(settings, message):
+def test_mistakes_name_their_cause_and_leave_the_data_as_it_was(settings, message, as_saved):
+    adata, untouched = small(), small()
     with pytest.raises(InputError, match=message):
-        veloflow.preprocess(small(), **settings)
+        veloflow.preprocess(adata, max_cells=250, **settings)
+    assert as_saved(adata) == as_saved(untouched)
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(2, 40), st.integers(1, 10))

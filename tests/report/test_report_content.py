@@ -13,9 +13,10 @@ import veloflow
 from veloflow.errors import InputError
 from veloflow.figures.style import style
 from veloflow.h5ad import read_h5ad
-from veloflow.reporting.index import summarise, write_index
+from veloflow.reporting.index import write_index
 from veloflow.reporting.results import Results, read_sample, sample_rows
 from veloflow.reporting.sections import genes, methods, paths, pathways, quality
+from veloflow.reporting.summary import summarise
 
 NAMES = ["Stem", "A1", "A2", "A", "B"]
 LATER = [paths.trajectories, paths.fates, genes.drivers, genes.regulators, pathways.pathways]

@@ -7,7 +7,7 @@ from scipy.stats import mannwhitneyu
 import veloflow
 from veloflow import fields
 from veloflow.errors import InputError
-from veloflow.scoring.summary import compare_methods
+from veloflow.scoring.summary import score_tests
 from veloflow.simulation import simulate
 
 
@@ -87,7 +87,7 @@ def test_methods_are_compared_by_two_sided_mann_whitney(scored):
     veloflow.velocity(other, "scvelo_steady_state")
     veloflow.scores(other)
     tables = {"ours": fields.record(scored), "theirs": fields.record(other)}
-    tests = compare_methods(tables).set_index("score")
+    tests = score_tests(tables).set_index("score")
     values = [table["cell_scores"]["consistency"] for table in tables.values()]
     expected = mannwhitneyu(*values, alternative="two-sided").pvalue
     assert tests["p_value"]["consistency"] == pytest.approx(expected)

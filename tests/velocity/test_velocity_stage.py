@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import veloflow
-from veloflow import estimation, fields
+from veloflow import estimation, fields, ledger
 from veloflow.edges import unit
 from veloflow.errors import InputError
 from veloflow.flow.fit_quality import steady_state_fit
@@ -140,6 +140,24 @@ def test_mistakes_name_their_cause(smoothed_tree, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     with pytest.raises(InputError, match="finds no CUDA device"):
         veloflow.velocity(smoothed_tree.copy(), device="cuda")
+
+
+@pytest.mark.parametrize("mistake", [{"device": "cuda"}, {"epoch": 3}, {"learning_rate": 1e30}])
+def test_a_failed_fit_keeps_the_earlier_one(fitted_tree, monkeypatch, as_saved, mistake):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    adata = fitted_tree.copy()
+    with pytest.raises((InputError, TypeError)):
+        veloflow.velocity(adata, **mistake)
+    assert as_saved(adata) == as_saved(fitted_tree)
+
+
+def test_a_new_fit_drops_what_rested_on_the_old_one(fitted_tree):
+    adata = fitted_tree.copy()
+    veloflow.fates(adata)
+    veloflow.velocity(adata, epochs=5)
+    with pytest.raises(InputError, match=r"veloflow\.fates"):
+        veloflow.drivers(adata)
+    assert ledger.table(adata).equals(ledger.table(fitted_tree))
 
 
 def test_the_networks_need_only_torch_numpy_scipy_and_scikit_learn():

@@ -72,22 +72,3 @@ rule loom:
         code=code("counts.loom"),
     script:
         "../scripts/loom.py"
-
-
-rule ledger:
-    input:
-        velocity=f"results/{{dataset}}/{METHODS[0]}/velocity.h5ad",
-    output:
-        table="results/{dataset}/ledger.tsv",
-    log:
-        "logs/{dataset}/ledger.log",
-    conda:
-        "../../envs/counts.yaml"
-    threads: 1
-    resources:
-        mem_mb=memory(base=500, per_input_mb=0.1),
-        runtime=minutes(base=5),
-    params:
-        code=code("ledger"),
-    script:
-        "../scripts/ledger.py"

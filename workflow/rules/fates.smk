@@ -7,6 +7,8 @@ rule fates:
         summary="results/{dataset}/{method}/fates.json",
     log:
         "logs/{dataset}/{method}/fates.log",
+    # The longest chain of jobs starts here.
+    priority: 10
     conda:
         "../../envs/fates.yaml"
     threads: 1

@@ -26,6 +26,7 @@ use rule regulators as published_regulators with:
         network="results/{dataset}/{method}/published/network.tsv",
     log:
         "logs/{dataset}/{method}/published_regulators.log",
+    threads: 8
     params:
         settings=as_published("regulators", method="published"),
         code=code("regulation"),

@@ -6,6 +6,7 @@ rule preprocess:
     output:
         preprocessed="results/{dataset}/preprocessed.h5ad",
         expression="results/{dataset}/expression.h5ad",
+        ledger="results/{dataset}/ledger.tsv",
     log:
         "logs/{dataset}/preprocess.log",
     conda:

@@ -11,7 +11,7 @@ rule regulators:
         "logs/{dataset}/{method}/regulators.log",
     conda:
         "../../envs/analysis.yaml"
-    threads: 2
+    threads: lambda w: 8 if settings("regulators")(w)["method"] == "published" else 1
     resources:
         mem_mb=memory(base=2000, per_input_mb=1),
         runtime=minutes(base=30, per_input_gb=5),

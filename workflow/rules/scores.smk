@@ -5,6 +5,7 @@ rule score_method:
         cell_scores="results/{dataset}/{method}/cell_scores.tsv",
         gene_scores="results/{dataset}/{method}/gene_scores.tsv",
         boundary_scores="results/{dataset}/{method}/boundary_scores.tsv",
+        checks="results/{dataset}/{method}/checks.tsv",
     log:
         "logs/{dataset}/{method}/score_method.log",
     conda:
@@ -15,7 +16,8 @@ rule score_method:
         runtime=minutes(base=5, per_input_gb=2),
     params:
         transitions=dataset("transitions", []),
-        code=code("scoring.measures", "h5ad"),
+        checks=settings("checks"),
+        code=code("scoring.measures", "scoring.checks", "h5ad"),
     script:
         "../scripts/score_method.py"
 
@@ -44,3 +46,23 @@ rule scores:
         code=code("scoring.summary", "files"),
     script:
         "../scripts/scores.py"
+
+
+rule cell_cycle:
+    input:
+        expression="results/{dataset}/expression.h5ad",
+    output:
+        table="results/{dataset}/cell_cycle.tsv",
+    log:
+        "logs/{dataset}/cell_cycle.log",
+    conda:
+        "../../envs/preprocess.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(base=1000, per_input_mb=1.5),
+        runtime=minutes(base=5, per_input_gb=5),
+    params:
+        seed=config["seed"],
+        code=code("scoring.cell_cycle"),
+    script:
+        "../scripts/cell_cycle.py"

@@ -3,6 +3,7 @@ rule train:
         preprocessed="results/{dataset}/preprocessed.h5ad",
     output:
         velocity="results/{dataset}/{method}/velocity.h5ad",
+        verdict="results/{dataset}/{method}/verdict.json",
     log:
         "logs/{dataset}/{method}/train.log",
     wildcard_constraints:
@@ -20,7 +21,7 @@ rule train:
         settings=lambda w: PROJECT.settings(w.method, w.dataset),
         device=settings("device"),
         seed=config["seed"],
-        code=code("estimation", "h5ad"),
+        code=code("estimation", "trust", "h5ad"),
     script:
         "../scripts/train.py"
 
@@ -30,6 +31,7 @@ rule scvelo_model:
         preprocessed="results/{dataset}/preprocessed.h5ad",
     output:
         velocity="results/{dataset}/{method}/velocity.h5ad",
+        verdict="results/{dataset}/{method}/verdict.json",
     log:
         "logs/{dataset}/{method}/scvelo_model.log",
     wildcard_constraints:
@@ -45,25 +47,24 @@ rule scvelo_model:
     params:
         settings=settings("scvelo"),
         seed=config["seed"],
-        code=code("estimation", "h5ad"),
+        code=code("estimation", "trust", "h5ad"),
     script:
         "../scripts/scvelo_model.py"
 
 
 rule verdict:
     input:
-        velocity=f"results/{{dataset}}/{METHODS[0]}/velocity.h5ad",
+        verdict=f"results/{{dataset}}/{METHODS[0]}/verdict.json",
     output:
         verdict="results/{dataset}/verdict.json",
     log:
         "logs/{dataset}/verdict.log",
+    localrule: True
     conda:
         "../../envs/counts.yaml"
     threads: 1
     resources:
-        mem_mb=memory(base=500, per_input_mb=0.1),
-        runtime=minutes(base=5),
-    params:
-        code=code("trust.summary", "h5ad"),
+        mem_mb=100,
+        runtime=5,
     script:
         "../scripts/verdict.py"

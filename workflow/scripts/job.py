@@ -1,6 +1,7 @@
 """What every rule's script does around its own work."""
 
 import errno
+import gc
 import logging
 import os
 import sys
@@ -26,6 +27,8 @@ def job(snakemake: Any, *, record: bool = True) -> Iterator[None]:
         os.environ[f"{pool}_NUM_THREADS"] = str(snakemake.threads)
     # Without this, importing PETSc makes OpenMPI listen on every network interface.
     os.environ["OMPI_MCA_btl"] = "self"  # noqa: SIM112
+    # Imports make a million lasting objects, which the collector would walk again and again.
+    gc.set_threshold(100_000)
     name = " ".join([snakemake.rule, *snakemake.wildcards])
     logger = _start_log(snakemake.log[0], name)
     try:
@@ -47,6 +50,7 @@ def job(snakemake: Any, *, record: bool = True) -> Iterator[None]:
         logger.error(message)
         messages.leave(message)
         sys.exit(1)
+    gc.freeze()  # It would walk them once more at the exit.
 
 
 def _plain(error: Exception) -> str | None:

@@ -1,19 +1,15 @@
-import json
-from pathlib import Path
-
 from job import job
 
 with job(snakemake):
+    from pathlib import Path
+
     from veloflow import fields
     from veloflow.figures.tables import TEXT_COLUMNS, cell_table
-    from veloflow.files import read_table, write_json
+    from veloflow.files import read_json, read_table, write_json
     from veloflow.h5ad import read_h5ad
-    from veloflow.reporting.index import summarise
     from veloflow.reporting.results import Results, read_sample
+    from veloflow.reporting.summary import summarise
     from veloflow.reporting.writing import write_report
-
-    def read_json(path: str) -> dict:
-        return json.loads(Path(path).read_text("utf-8"))
 
     given, params = snakemake.input, snakemake.params
     adata = read_h5ad(given.velocity)

@@ -1,8 +1,6 @@
+import shutil
+
 from job import job
 
 with job(snakemake):
-    from veloflow.files import write_json
-    from veloflow.h5ad import read_h5ad
-    from veloflow.trust.summary import verdict
-
-    write_json(verdict(read_h5ad(snakemake.input.velocity)), snakemake.output.verdict)
+    shutil.copyfile(snakemake.input.verdict, snakemake.output.verdict)

@@ -24,7 +24,7 @@ _HOMES = {
     "check_direction": "scoring.checks",
     "cell_cycle": "scoring.cell_cycle",
     "compare_methods": "comparison",
-    "report": "reporting",
+    "report": "reporting.writing",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,6 +1,5 @@
 """Fetching a file: retried, checked, and in place only once it is whole."""
 
-import hashlib
 import logging
 import shutil
 import time
@@ -29,7 +28,6 @@ def download(
     url: str,
     path: PathLike,
     *,
-    sha256: str | None = None,
     check: Callable[[Path], object] | None = None,
     attempts: int = 5,
     pause: float = 1.0,
@@ -37,7 +35,7 @@ def download(
 ) -> None:
     """Save `url` as `path`, or raise InputError and leave `path` as it was.
 
-    The file must have the announced length and any given `sha256`, and must not be a web page.
+    The file must have the announced length, and must not be a web page.
     `check` gets the fetched file before it takes its place, and raises to reject it. The `pause`
     between attempts, in seconds, doubles each time.
     """
@@ -46,7 +44,7 @@ def download(
     for attempt in range(1, attempts + 1):
         try:
             with replacing(path) as partial:
-                _fetch(url, partial, sha256, timeout)
+                _fetch(url, partial, timeout)
                 if check:
                     check(partial)
             return
@@ -64,7 +62,7 @@ def download(
             time.sleep(pause * 2 ** (attempt - 1))
 
 
-def _fetch(url: str, path: Path, sha256: str | None, timeout: float) -> None:
+def _fetch(url: str, path: Path, timeout: float) -> None:
     request = Request(url, headers={"User-Agent": f"veloflow/{__version__}"})
     with urlopen(request, timeout=timeout) as response, path.open("wb") as file:
         if response.status != HTTPStatus.OK:
@@ -77,8 +75,3 @@ def _fetch(url: str, path: Path, sha256: str | None, timeout: float) -> None:
         raise _BadTransferError("the file is empty")
     if announced is not None and size != int(announced):
         raise _BadTransferError(f"{size} of {announced} bytes came")
-    if sha256:
-        with path.open("rb") as saved:
-            found = hashlib.file_digest(saved, "sha256").hexdigest()
-        if found != sha256.lower():
-            raise _BadTransferError(f"its SHA-256 is {found}, not {sha256}")

@@ -15,3 +15,15 @@ def did_you_mean(name: str, valid: Iterable[str]) -> str:
     if nearest:
         return f"Did you mean {by_lower_case[nearest[0]]!r}?"
     return f"Found: {', '.join(map(repr, list(by_lower_case.values())[:20])) or 'none'}."
+
+
+def require_cell_types(names: Iterable[object], known: Iterable[str], setting: str) -> None:
+    known = list(known)
+    unknown = [name for name in dict.fromkeys(map(str, names)) if name not in known]
+    if unknown:
+        raise InputError(
+            " ".join(
+                f"{setting}: there is no cell type {name!r}. {did_you_mean(name, known)}"
+                for name in unknown
+            )
+        )

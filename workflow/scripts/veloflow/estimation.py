@@ -15,6 +15,7 @@ from veloflow.kinetics import scvelo_models
 from veloflow.orientation import Evidence, gather_evidence
 from veloflow.orientation.genes import velocity_genes
 from veloflow.trust.stage import assess
+from veloflow.undoing import all_or_nothing
 
 log = logging.getLogger(__name__)
 Method = Literal[
@@ -26,6 +27,9 @@ FITTED_LAYERS = (
     *("velocity", "velocity_unspliced", "alpha", "beta", "gamma"),
     *("velocity_u", "variance_velocity", "fit_t", "fit_tau", "fit_tau_"),
 )
+BEFORE_VELOCITY = (
+    *("layers", "input", "metadata_match_rate", "ledger", "cell_type", "basis", "coupling"),
+)
 
 
 def _forget_earlier_fit(adata: AnnData) -> None:
@@ -34,13 +38,13 @@ def _forget_earlier_fit(adata: AnnData) -> None:
     stale = [name for name in adata.var if str(name).startswith(("velocity_", "fit_"))]
     adata.var = adata.var.drop(columns=stale)
     adata.uns.pop("velocity_params", None)
-    for key in "model", "method", "verdict":
-        fields.record(adata).pop(key, None)
+    # The later stages' tables go too, or a report would show them beside other arrows.
+    record = fields.record(adata)
+    adata.uns["veloflow"] = {key: record[key] for key in BEFORE_VELOCITY if key in record}
 
 
 def _evidence(adata: AnnData) -> Evidence:
-    representation = adata.obsm[adata.uns["neighbors"]["params"]["use_rep"]]
-    return gather_evidence(adata.layers["Ms"], adata.layers["Mu"], representation)
+    return gather_evidence(adata.layers["Ms"], adata.layers["Mu"], fields.representation(adata))
 
 
 def _train(
@@ -69,6 +73,7 @@ def _train(
     return evidence
 
 
+@all_or_nothing
 def velocity(
     adata: AnnData,
     method: Method = "deepvelo_oriented",
@@ -84,7 +89,8 @@ def velocity(
     Writes the layer `velocity`, `var.velocity_genes`, `obs.confidence`, `uns.veloflow.verdict` and
     all that `veloflow.project` writes. The networks also write `uns.veloflow.model`, the layers
     `alpha`, `beta` and `gamma` (for large data, call `veloflow.rates`), and with `unspliced=True`
-    the layer `velocity_unspliced`.
+    the layer `velocity_unspliced`. An earlier fit is replaced, and the tables that later stages
+    made from it leave `uns.veloflow`. After an error, `adata` is as it was.
     """
     if method not in get_args(Method):
         raise InputError(f"There is no method {method!r}. {did_you_mean(method, get_args(Method))}")

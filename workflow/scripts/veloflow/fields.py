@@ -21,6 +21,11 @@ def require(adata: AnnData, key: str, stage: str) -> Any:
     return record(adata)[key]
 
 
+def note_choice(adata: AnnData, stage: str, **choice: str) -> None:
+    """Keep a setting that the report's methods paragraph names."""
+    record(adata).setdefault("settings", {})[stage] = choice
+
+
 def trust(adata: AnnData) -> str:
     """The verdict's word, which marks every table that rests on the velocity."""
     return str(require(adata, "verdict", "velocity")["trust"])
@@ -46,6 +51,11 @@ def arrows(adata: AnnData) -> np.ndarray:
     """Cells x 2 velocities in the embedding."""
     require(adata, "method", "velocity")
     return np.asarray(adata.obsm[f"velocity_{record(adata)['basis']}"])[:, :2]
+
+
+def representation(adata: AnnData) -> np.ndarray:
+    """The coordinates in which the neighbours were found."""
+    return np.asarray(adata.obsm[adata.uns["neighbors"]["params"]["use_rep"]], np.float32)
 
 
 def neighbours(adata: AnnData) -> np.ndarray:

@@ -55,3 +55,7 @@ def read_table(path: PathLike, text: Sequence[str] = ()) -> pd.DataFrame:
 def write_json(content: Any, path: PathLike) -> None:
     with replacing(path) as partial:
         partial.write_text(json.dumps(content, indent=2, allow_nan=False) + "\n", "utf-8")
+
+
+def read_json(path: PathLike) -> Any:
+    return json.loads(Path(path).read_bytes())

@@ -2,6 +2,7 @@
 
 import csv
 import logging
+import os
 import re
 from collections.abc import Iterable
 from itertools import dropwhile
@@ -84,6 +85,8 @@ def require_genes(var: pd.DataFrame, names: Iterable[str], source: str) -> pd.Da
     return matches
 
 
-def is_listed(var: pd.DataFrame, names: Iterable[str], source: str) -> np.ndarray:
-    """For each gene of `var`, whether `names` holds it. No overlap at all is refused."""
-    return np.isin(np.arange(len(var)), require_genes(var, names, source)["position"])
+def is_listed(var: pd.DataFrame, genes: PathLike | Iterable[str], what: str) -> np.ndarray:
+    """For each gene of `var`, whether a file or some names list it. No overlap is refused."""
+    if isinstance(genes, str | os.PathLike):
+        genes, what = read_names(genes), str(genes)
+    return np.isin(np.arange(len(var)), require_genes(var, genes, what)["position"])

@@ -11,10 +11,10 @@ import pandas as pd
 from anndata import AnnData
 
 from veloflow.counts import merge_samples
-from veloflow.counts.dataset import join_tables, labels, require_cell_types
+from veloflow.counts.dataset import join_tables, labels
 from veloflow.counts.metadata import read_metadata
 from veloflow.counts.reading import look_at_counts
-from veloflow.errors import InputError, did_you_mean
+from veloflow.errors import InputError, did_you_mean, require_cell_types
 from veloflow.gene_names import read_names, require_genes
 from veloflow.pathways.gmt import read_gmt
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import fisher_exact, mannwhitneyu
 
 from veloflow.driver_genes import top_drivers
-from veloflow.gene_names import is_listed, read_names
+from veloflow.gene_names import is_listed
 
 type Row = tuple[object, ...]
 
@@ -38,8 +38,7 @@ def compare_methods(
     """
     marked = {}
     for lineage, genes in (markers or {}).items():
-        names = read_names(genes) if isinstance(genes, str) else genes
-        marked[lineage] = var.index[is_listed(var, names, f"the markers of {lineage!r}")]
+        marked[lineage] = var.index[is_listed(var, genes, f"the markers of {lineage!r}")]
     overlaps = [
         (method, *row)
         for method, table in drivers.items()

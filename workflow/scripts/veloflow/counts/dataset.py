@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,6 @@ def load_dataset(
     path: PathLike,
     metadata: PathLike | Sequence[PathLike] | None = None,
     cell_type: str | None = None,
-    transitions: Iterable[Sequence[object]] | None = None,
     *,
     keep: Sequence[str] = (),
     nuclei: bool = False,
@@ -38,7 +37,6 @@ def load_dataset(
     The result is as from `read_counts`, without `ambiguous`. Cells that the metadata does not list
     or place are dropped and counted. Results of earlier analyses, such as `X_pca`, are dropped
     unless named in `keep`. `obs[cell_type]` is categorical text, "unlabelled" where missing.
-    `transitions` are only checked against the cell types.
     """
     adata = read_counts(path, nuclei=nuclei, ambiguous=False)
     ledger.begin(adata)
@@ -50,8 +48,6 @@ def load_dataset(
     adata = join_tables(adata, tables, cell_type)
     if cell_type:
         adata.obs[cell_type] = labels(adata.obs, cell_type, [path, *tables])
-        steps = (name for step in transitions or () for name in step)
-        require_cell_types(steps, adata.obs[cell_type].cat.categories, "transitions")
     return adata
 
 
@@ -83,18 +79,6 @@ def labels(table: pd.DataFrame, column: str, sources: Sequence[object]) -> pd.Ca
             f"{len(text)} cells. Name a column of cell types, or none to have the cells clustered."
         )
     return pd.Categorical(text, categories=names)
-
-
-def require_cell_types(names: Iterable[object], known: Iterable[str], setting: str) -> None:
-    known = list(known)
-    unknown = [name for name in dict.fromkeys(map(str, names)) if name not in known]
-    if unknown:
-        raise InputError(
-            " ".join(
-                f"{setting}: there is no cell type {name!r}. {did_you_mean(name, known)}"
-                for name in unknown
-            )
-        )
 
 
 def _subset(adata: AnnData, kept: np.ndarray) -> AnnData:

@@ -1,7 +1,6 @@
 """The table of drivers."""
 
 import logging
-import os
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -14,7 +13,7 @@ from veloflow.driver_genes.correlation import correlate, p_values
 from veloflow.errors import InputError
 from veloflow.fate_mapping import fate_table
 from veloflow.files import PathLike
-from veloflow.gene_names import is_listed, read_names
+from veloflow.gene_names import is_listed
 from veloflow.tables import stack
 
 logger = logging.getLogger(__name__)
@@ -51,6 +50,7 @@ def drivers(
     expression = adata.raw or adata
     if branches is None:
         fates = fate_table(adata) if fates is None else fates
+        fields.note_choice(adata, "drivers", against=against)
         by, groups = "lineage", _fate_traits(adata, fates, against)
     else:
         by, groups = "branch", _branch_traits(adata, branches)
@@ -68,10 +68,8 @@ def drivers(
     if "symbol" in expression.var:
         table["symbol"] = table["gene"].map(expression.var["symbol"].astype(object))
     if transcription_factors is not None:
-        names, source = transcription_factors, "the transcription factors"
-        if isinstance(names, str | os.PathLike):
-            names, source = read_names(names), str(names)
-        factors = expression.var_names[is_listed(expression.var, names, source)]
+        listed = is_listed(expression.var, transcription_factors, "the transcription factors")
+        factors = expression.var_names[listed]
         table["transcription_factor"] = table["gene"].isin(factors)
     table["trust"] = fields.trust(adata)
     fields.record(adata)["drivers" if branches is None else "branch_drivers"] = table

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from veloflow.errors import InputError, did_you_mean
+from veloflow.errors import require_cell_types
 
 _LATE_SHARE = 0.25
 _LEAST_CELLS = 10
@@ -15,14 +15,10 @@ def latest_cells(
     types: pd.Series, pseudotime: np.ndarray, names: Sequence[str]
 ) -> dict[str, np.ndarray]:
     """For each named cell type, its last cells in pseudotime."""
+    require_cell_types(names, types.unique(), "fates.terminal_states")
     states = {}
     for name in map(str, names):
         cells = np.flatnonzero(types == name)
-        if not len(cells):
-            raise InputError(
-                f"fates.terminal_states: there is no cell type {name!r}. "
-                + did_you_mean(name, types.unique())
-            )
         count = max(_LEAST_CELLS, round(_LATE_SHARE * len(cells)))
         states[name] = cells[np.argsort(pseudotime[cells], kind="stable")[-count:]]
     return states

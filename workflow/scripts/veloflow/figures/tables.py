@@ -9,6 +9,7 @@ from scipy import sparse
 
 from veloflow import fields
 from veloflow.figures.style import Colours, palette
+from veloflow.gene_names import match_genes
 
 METHOD_COLOURS = {
     "deepvelo_oriented": "#0072b2",
@@ -48,12 +49,10 @@ def transition_table(adata: AnnData) -> pd.DataFrame:
 
 
 def gene_positions(adata: AnnData, genes: Sequence[str]) -> dict[str, int]:
-    """The column of each gene that is there, by its name or else its symbol, in any letter case."""
-    names = [*adata.var_names, *adata.var.get("symbol", [])]
-    columns = {str(name): place % adata.n_vars for place, name in reversed([*enumerate(names)])}
-    any_case = {name.casefold(): place for name, place in columns.items()}
-    found = {gene: columns.get(gene, any_case.get(gene.casefold())) for gene in genes}
-    return {gene: place for gene, place in found.items() if place is not None}
+    """The column of each gene that is there, in the given order."""
+    first = match_genes(adata.var, genes).drop_duplicates("name")
+    found = dict(zip(first["name"], first["position"], strict=True))
+    return {gene: found[gene] for gene in genes if gene in found}
 
 
 def gene_labels(adata: AnnData, genes: Sequence[str]) -> list[str]:

@@ -1,13 +1,12 @@
 """Branches: groups of cells that do not overlap, each with a pseudotime of its own."""
 
-import random
-
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
 from veloflow import fields
+from veloflow.communities import communities
 from veloflow.errors import InputError
 from veloflow.lineages import automatic
 from veloflow.lineages.curves import open_progress, unit_range
@@ -60,17 +59,11 @@ def _unshared(field: Field, seed: int) -> list[Route]:
 
 
 def _louvain(adata: AnnData, field: Field, resolution: float, seed: int) -> list[Route]:
-    import igraph
-
     forward = sparse.csr_array(adata.uns["velocity_graph"])
-    edges = sparse.triu(forward + forward.T).tocoo()
-    graph = igraph.Graph(adata.n_obs, np.column_stack(edges.coords))
-    igraph.set_random_number_generator(random.Random(seed))
-    clusters = graph.community_multilevel(edges.data.tolist(), resolution=resolution)
-    igraph.set_random_number_generator(random)
+    labels = communities(forward + forward.T, "louvain", resolution, seed)
     rough = adata.obs["velocity_pseudotime"].to_numpy(float)
     return [
-        Route(np.array(cells), open_progress(field.points[cells], rough[cells]))
-        for cells in clusters
+        Route(cells, open_progress(field.points[cells], rough[cells]))
+        for cells in (np.flatnonzero(labels == label) for label in np.unique(labels))
         if len(cells) >= _FEWEST_CELLS
     ]

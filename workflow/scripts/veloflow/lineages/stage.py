@@ -60,7 +60,7 @@ def trajectories(
     found = tabulate(tracing, positions, adata.obs_names, fields.cell_types(adata).to_numpy(str))
 
     adata.obs["trajectory"] = pd.Categorical(found.steps["group"], found.summary["trajectory"])
-    fields.record(adata).setdefault("settings", {})["trajectories"] = {"method": method}
+    fields.note_choice(adata, "trajectories", method=method)
     # An h5ad file holds missing text only in categories.
     categories = {"link": "category", "group": "category"}
     fields.record(adata).update(

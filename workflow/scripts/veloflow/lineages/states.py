@@ -70,8 +70,7 @@ def velocity_field(adata: AnnData) -> Field:
     """The velocity graph as arrows in the space where the neighbours were found."""
     fields.require(adata, "method", "velocity")
     near = fields.neighbours(adata)
-    space = adata.uns.get("neighbors", {}).get("params", {}).get("use_rep") or "X_pca"
-    points = np.asarray(adata.obsm[space], np.float32)
+    points = fields.representation(adata)
     smoothed = _smoothed(points, near)
     graph = sparse.csr_array(adata.uns["velocity_graph"] + adata.uns["velocity_graph_neg"])
     cosines = graph[np.arange(len(near)).repeat(near.shape[1]), near.ravel()].reshape(near.shape)

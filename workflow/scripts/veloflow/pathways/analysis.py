@@ -78,6 +78,7 @@ def enrichment(
 
     result = stack(tables, [by, *_COLUMNS.split(), "trust"])
     record, key = fields.record(adata), "branch_enrichment" if by == "branch" else "enrichment"
+    fields.note_choice(adata, "enrichment", test=test)
     record[key] = result
     record[f"{key}_map"] = stack(maps, [by, *_LINK_COLUMNS.split(), "trust"])
     record["gene_set_overlap"] = overlap

@@ -4,13 +4,12 @@ umap-learn compiles for longer than a whole small run takes, in every process, s
 are written here and compiled once.
 """
 
-import random
-
 import numba
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import eigsh
 
+from veloflow.communities import communities
 from veloflow.nearest import edge_matrix, nearest_others, sample_cells, search
 
 LANDMARKS = 10_000
@@ -94,14 +93,5 @@ class Landmarks:
 
     def clusters(self, resolution: float) -> np.ndarray:
         """Leiden communities, numbered from the largest."""
-        import igraph
-
-        edges = sparse.triu(self.graph).tocoo()
-        graph = igraph.Graph(len(self.cells), np.column_stack([edges.row, edges.col]))
-        igraph.set_random_number_generator(random.Random(self.seed))
-        try:
-            found = graph.community_leiden("modularity", edges.data.tolist(), resolution)
-        finally:
-            igraph.set_random_number_generator(random)
-        labels = np.array(found.membership)[self.nearest[:, 0]]
+        labels = communities(self.graph, "leiden", resolution, self.seed)[self.nearest[:, 0]]
         return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]  # type: ignore[no-any-return]

@@ -9,13 +9,15 @@ from anndata import AnnData
 from scipy import sparse
 
 from veloflow.counts import clean_counts
-from veloflow.errors import InputError, did_you_mean
+from veloflow.counts.dataset import UNLABELLED
+from veloflow.errors import InputError, did_you_mean, require_cell_types
 from veloflow.fields import record
 from veloflow.nearest import edge_matrix, nearest_others, sample_cells
 from veloflow.preprocessing import filters, space
 from veloflow.preprocessing.coupling import coupling
 from veloflow.preprocessing.layout import Landmarks, fuzzy_graph
 from veloflow.preprocessing.smoothing import smoothed
+from veloflow.undoing import all_or_nothing
 
 log = logging.getLogger(__name__)
 CLUSTERS, MARKER_TYPES = "veloflow_cluster", "marker_type"
@@ -41,17 +43,16 @@ def _as_labels(adata: AnnData, column: str) -> None:
         raise InputError(f"The cells have no column {column!r}. {did_you_mean(column, adata.obs)}")
     labels = adata.obs[column].astype("category").cat.rename_categories(str)
     if labels.isna().any():
-        labels = labels.cat.set_categories(labels.cat.categories.union(["unlabelled"], sort=False))
-    adata.obs[column] = labels.fillna("unlabelled") if labels.isna().any() else labels
+        names = labels.cat.categories.union([UNLABELLED], sort=False)
+        labels = labels.cat.set_categories(names).fillna(UNLABELLED)
+    adata.obs[column] = labels
 
 
 def _drop_other_types(cells: filters.Selection, column: str | None, wanted: Sequence[str]) -> None:
     if column is None:
         raise InputError("`keep_cell_types` needs `cell_type` or `markers` to say what cells are.")
     labels = cells.adata.obs[column]
-    for name in sorted(set(wanted) - set(labels.cat.categories)):
-        hint = did_you_mean(name, labels.cat.categories)
-        raise InputError(f"`keep_cell_types` names {name!r}, which no cell is. {hint}")
+    require_cell_types(wanted, labels.cat.categories, "preprocess.keep_cell_types")
     cells.drop(~labels.isin(wanted), "not of a chosen cell type")
 
 
@@ -106,6 +107,7 @@ def split_off_expression(adata: AnnData) -> AnnData:
     return expression
 
 
+@all_or_nothing
 def preprocess(
     adata: AnnData,
     *,
@@ -130,7 +132,7 @@ def preprocess(
 
     `cell_type` names a column of labels; without it or `markers`, cells are clustered. `embedding`
     names coordinates in `obsm`; without it `X_umap` is used, and computed if there is none.
-    config/README.md explains the other settings.
+    config/README.md explains the other settings. After an error, `adata` is as it was.
 
     `adata` is cut to the chosen cells and genes, and `raw` holds all genes, log-normalised. Writes
     `X`; the layers `spliced` and `unspliced` (normalised) and, with `smooth`, `Ms` and `Mu`;

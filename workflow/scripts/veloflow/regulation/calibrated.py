@@ -4,6 +4,8 @@ Neighbours in pseudotime are different cells, so the next cell is a poor stand-i
 future. Its own unspliced RNA is that future. All matrices are cells x genes, the cells in order.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.fft import rfft
 from scipy.special import ndtr
@@ -15,6 +17,7 @@ _DISORDER = 0.001
 _CHANGE_SHARE = 0.1
 # Any two genes that merely trend reach about this z across cells.
 _SHARED_TREND = 2.0
+_VALUES_AT_ONCE = 2**16
 
 
 def weigh_links(
@@ -30,16 +33,19 @@ def weigh_links(
     The drive is that evidence times how far the target is high, or rising, where the factor is. So
     a factor that only flickers with its targets, as in a stress response, drives little.
     """
-    factors, spliced, unspliced = _standard(factors), _standard(spliced), _standard(unspliced)
+    factors, spliced, unspliced = (_by_genes(_standard, x) for x in (factors, spliced, unspliced))
     depth = [column[:, None] for column in depths.T.astype(np.float32)]
-    departures = _residuals(factors, depth + [_before(factors, size) for size in _WINDOWS])
-    known = [*depth, spliced, _before(spliced, _WINDOWS[1])]
-    news = _residuals(unspliced, known + [_before(unspliced, size) for size in _WINDOWS])
-    correlation, within = shift_test(departures, news)
+    reach = int(_CHANGE_SHARE * len(spliced))
+
+    def departure(values: np.ndarray, *known: np.ndarray) -> np.ndarray:
+        return _residuals(values, [*depth, *known, *(_before(values, size) for size in _WINDOWS)])
+
+    news = _by_genes(lambda u, s: departure(u, s, _before(s, _WINDOWS[1])), unspliced, spliced)
+    correlation, within = shift_test(_by_genes(departure, factors), news)
     recent = _standard(_before(factors, _WINDOWS[0]))
     together, across = shift_test(recent, unspliced)
-    reach = int(_CHANGE_SHARE * len(spliced))
-    rising = recent.T @ (_before(spliced[::-1], reach)[::-1] - _before(spliced, reach))
+    change = _by_genes(lambda s: _before(s[::-1], reach)[::-1] - _before(s, reach), spliced)
+    rising = recent.T @ change
     evidence = within + across - across.clip(-_SHARED_TREND, _SHARED_TREND)
     drive = evidence * (correlation + together + rising)
     bits = -np.log2((1 - correlation**2).clip(1e-7)) / 2
@@ -64,17 +70,27 @@ def shift_test(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def is_ordered(spliced: np.ndarray) -> bool:
     """Whether any gene follows the order. If none does, the order removes no shared trend."""
-    spliced = _standard(spliced)
-    products = spliced * _before(spliced, _WINDOWS[0])
+    spliced = _by_genes(_standard, spliced)
+    products = _by_genes(lambda s: s * _before(s, _WINDOWS[0]), spliced)
     z = products.sum(0) / np.linalg.norm(products, axis=0).clip(1e-20)
     return bool(ndtr(-z.max()) * len(z) < _DISORDER)
 
 
+def _by_genes(change: Callable[..., np.ndarray], *matrices: np.ndarray) -> np.ndarray:
+    """Apply `change` to a few genes at a time, which then stay in the processor's cache."""
+    changed = np.empty(matrices[0].shape, np.float32, order="F")
+    width = max(1, _VALUES_AT_ONCE // len(changed))
+    for first in range(0, matrices[0].shape[1], width):
+        genes = np.s_[:, first : first + width]
+        changed[genes] = change(*(np.asfortranarray(matrix[genes]) for matrix in matrices))
+    return changed
+
+
 def _standard(values: np.ndarray) -> np.ndarray:
     """Centred columns of length 1. What is only rounding error becomes 0."""
-    centred = (values - values.mean(0, dtype=float)).astype(np.float32)
-    lengths = np.linalg.norm(centred, axis=0)
-    return centred / np.where(lengths > 1e-4, lengths, np.inf)
+    centred = (values - values.mean(0, dtype=float).astype(values.dtype)).astype("f4", copy=False)
+    lengths = np.sqrt(np.vecdot(centred.T, centred.T))
+    return np.divide(centred, np.where(lengths > 1e-4, lengths, np.inf), out=centred)
 
 
 def _before(values: np.ndarray, size: int) -> np.ndarray:
@@ -90,6 +106,6 @@ def _residuals(values: np.ndarray, predictors: list[np.ndarray]) -> np.ndarray:
     for columns in (*predictors, values):
         columns = _standard(columns)
         for axis in basis:
-            columns = columns - axis * (axis * columns).sum(0)
+            columns = columns - axis * np.vecdot(axis.T, columns.T)
         basis.append(_standard(columns))
     return basis[-1]

@@ -1,7 +1,6 @@
 """The tables of regulators and of their links."""
 
 import logging
-import os
 from collections.abc import Sequence
 from typing import Literal
 
@@ -13,7 +12,7 @@ from scipy import sparse
 from veloflow import fields
 from veloflow.errors import InputError, did_you_mean
 from veloflow.files import PathLike
-from veloflow.gene_names import is_listed, read_names
+from veloflow.gene_names import is_listed
 from veloflow.regulation.links import Links, calibrated_links, published_links
 from veloflow.tables import stack
 
@@ -75,11 +74,9 @@ def regulators(
     trust = fields.trust(adata)
     if trajectories is None:
         trajectories = fields.require(adata, "trajectories", "trajectories")
-    names, source = transcription_factors, "the transcription factors"
-    if isinstance(names, str | os.PathLike):
-        names, source = read_names(names), str(names)
     expression = adata.raw or adata
-    listed = np.flatnonzero(is_listed(expression.var, names, source))
+    is_factor = is_listed(expression.var, transcription_factors, "the transcription factors")
+    listed = np.flatnonzero(is_factor)
     factor_values = sparse.csr_array(expression.X[:, listed])
 
     orders = _orders(adata, trajectories, max_cells)
@@ -103,7 +100,7 @@ def regulators(
             )
         rankings.append(_ranking(found, factors, _RANKED_BY[method]).assign(trajectory=name))
         networks.append(_network(found, factors, targets).assign(trajectory=name))
-    fields.record(adata).setdefault("settings", {})["regulators"] = {"method": method}
+    fields.note_choice(adata, "regulators", method=method)
     fields.record(adata).update(
         regulators=stack(rankings, _RANKING).assign(trust=trust),
         network=stack(networks, _NETWORK).assign(trust=trust),

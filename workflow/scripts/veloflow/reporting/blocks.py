@@ -4,11 +4,13 @@ from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 PAGE_INCHES = 10.5  # a figure of this width fills the page's column
 MOST_ROWS = 1500
@@ -70,7 +72,7 @@ class Section:
     rests_on_velocity: bool = False
 
 
-def picture(title: str, reading: str, figure: Figure, key: Any = ()) -> Picture:
+def picture(title: str, reading: str, figure: "Figure", key: Any = ()) -> Picture:
     """A figure as an image inside the page. `key` maps names to colours, for a legend below."""
     image = BytesIO()
     figure.savefig(

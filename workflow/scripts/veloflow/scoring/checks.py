@@ -9,7 +9,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from veloflow import fields
-from veloflow.errors import InputError, did_you_mean
+from veloflow.errors import InputError, did_you_mean, require_cell_types
 
 _COLUMNS = ["check", "measure", "value", "expected", "agrees", "reading"]
 _TIME = re.compile(r"([^\d-]*?)[\s_]*((?:^-)?\d+(?:[.,]\d+)?)[\s_]*(\D*)")
@@ -48,10 +48,8 @@ def _row(check: str, measure: str, value: float, expected: float, says: str) -> 
 
 def _root_rows(adata: AnnData, root: str) -> list[tuple[object, ...]]:
     types = fields.cell_types(adata)
+    require_cell_types([root], types.unique(), "checks.root")
     later = (types != root).to_numpy()
-    if later.all():
-        hint = did_you_mean(root, types.unique())
-        raise InputError(f"checks.root: there is no cell type {root!r}. {hint}")
     ranks = adata.obs["velocity_pseudotime"].rank().to_numpy()
     earlier = np.nan
     if later.any():

@@ -7,8 +7,8 @@ import pandas as pd
 from anndata import AnnData
 
 from veloflow import fields
-from veloflow.counts.dataset import require_cell_types
 from veloflow.edges import unit
+from veloflow.errors import require_cell_types
 from veloflow.flow.fit_quality import fit_quality
 from veloflow.flow.kernels import step_cosines
 from veloflow.nearest import edge_matrix

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations
 
 import pandas as pd
+import scipy  # It loads the slow `stats` only when that is used.
 
 type Tables = Mapping[str, pd.DataFrame]
 
@@ -34,16 +35,14 @@ def summarise(methods: Mapping[str, Tables]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["method", "score", "group", "value"])
 
 
-def compare_methods(methods: Mapping[str, Tables]) -> pd.DataFrame:
+def score_tests(methods: Mapping[str, Tables]) -> pd.DataFrame:
     """Two-sided Mann-Whitney tests of each score between each pair of methods."""
-    from scipy.stats import mannwhitneyu
-
     rows = []
     for score, (name, _) in SCORES.items():
         for pair in combinations(methods, 2):
             first, second = (methods[method][name][score] for method in pair)
             if len(first) and len(second):
-                test = mannwhitneyu(first, second)
+                test = scipy.stats.mannwhitneyu(first, second)
                 higher = test.statistic / (len(first) * len(second))
                 rows.append((score, *pair, first.mean(), second.mean(), higher, test.pvalue))
     columns = ["score", "method_a", "method_b", "mean_a", "mean_b", "share_a_higher", "p_value"]
