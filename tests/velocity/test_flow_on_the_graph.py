@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+import veloflow
 from veloflow import fields
 from veloflow.edges import potential, unit
 from veloflow.flow.kernels import step_cosines
 
 
-@pytest.fixture(scope="module")
-def by_scvelo(fitted_tree):
-    adata = fitted_tree.copy()
+def followed_by_scvelo(fitted):
+    adata = fitted.copy()
     with warnings.catch_warnings(action="ignore"):
         import scanpy
         import scvelo
@@ -24,9 +24,18 @@ def by_scvelo(fitted_tree):
     return adata
 
 
-def test_the_velocity_graph_equals_scvelos(fitted_tree, by_scvelo):
+@pytest.fixture(scope="module")
+def by_scvelo(fitted_tree):
+    return followed_by_scvelo(fitted_tree)
+
+
+@pytest.mark.parametrize("method", ["deepvelo_oriented", "scvelo_stochastic"])
+def test_the_velocity_graph_equals_scvelos(smoothed_tree, method):
+    ours = smoothed_tree.copy()
+    veloflow.velocity(ours, method)
+    theirs = followed_by_scvelo(ours)
     for key in "velocity_graph", "velocity_graph_neg":
-        assert abs(fitted_tree.uns[key] - by_scvelo.uns[key]).max() < 1e-4
+        assert abs(ours.uns[key] - theirs.uns[key]).max() < 1e-4
 
 
 def test_arrows_point_where_scvelos_do(fitted_tree, by_scvelo):

@@ -3,11 +3,19 @@
 from math import ceil
 from shutil import which
 
+from veloflow.memory import BYTES_PER_KEPT_VALUE
+
 
 def memory(base, per_input_mb=0):
     return lambda wildcards, input, attempt: ceil(
         attempt * (base + per_input_mb * input.size_mb)
     )
+
+
+def method_memory(wildcards, input, attempt):
+    """The input holds at least Ms and Mu, which have 8 bytes a value."""
+    per_value = BYTES_PER_KEPT_VALUE[wildcards.method]
+    return memory(base=2000, per_input_mb=per_value / 8)(wildcards, input, attempt)
 
 
 def minutes(base, per_input_gb=0):

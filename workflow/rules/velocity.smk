@@ -12,9 +12,7 @@ rule train:
         training_environment()
     threads: 8
     resources:
-        mem_mb=lambda wildcards, input, attempt: memory(
-            base=2000, per_input_mb=3.5 if wildcards.method == "deepvelo" else 1.5
-        )(wildcards, input, attempt),
+        mem_mb=method_memory,
         runtime=minutes(base=10, per_input_gb=10),
         gpu=gpus,
     params:
@@ -40,7 +38,7 @@ rule scvelo_model:
         "../../envs/preprocess.yaml"
     threads: lambda w: 16 if w.method == "scvelo_dynamical" else 1
     resources:
-        mem_mb=memory(base=2000, per_input_mb=8),
+        mem_mb=method_memory,
         runtime=lambda wildcards, input, attempt: minutes(
             base=10, per_input_gb=600 if wildcards.method == "scvelo_dynamical" else 10
         )(wildcards, input, attempt),

@@ -1,15 +1,13 @@
 """A quick look at a data set's files, so that every mistake shows before the first long job."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from veloflow import memory
 from veloflow.counts import merge_samples
 from veloflow.counts.dataset import join_tables, labels
 from veloflow.counts.metadata import read_metadata
@@ -17,12 +15,6 @@ from veloflow.counts.reading import look_at_counts
 from veloflow.errors import InputError, did_you_mean, require_cell_types
 from veloflow.gene_names import read_names, require_genes
 from veloflow.pathways.gmt import read_gmt
-
-# Peak memory: the methods and scores hold dense layers, and preprocessing copies of the counts.
-BASE_BYTES = 1e9
-BYTES_PER_KEPT_VALUE = {"deepvelo_oriented": 14, "deepvelo": 26}
-BYTES_PER_KEPT_VALUE_IN_SCVELO = 60
-BYTES_PER_COUNT = 18
 
 
 def inspect_dataset(
@@ -68,7 +60,7 @@ def inspect_dataset(
             adata = join_tables(adata, metadata, cell_type)
             obs = adata.obs
             facts = _size(adata, sum(filled for _, filled in looks.values()), kept, methods)
-            _require_memory(facts, memory_gb)
+            memory.require(adata.n_obs, facts["memory_gb"], memory_gb)
     if obs is None and (metadata or not files):
         with noting():
             tables = [read_metadata(path, cell_type) for path in metadata]
@@ -109,26 +101,5 @@ def _size(
 ) -> dict[str, Any]:
     cells = min(adata.n_obs, kept["cells"] or adata.n_obs)
     genes = min(adata.n_vars, kept["genes"] or adata.n_vars)
-    per_value = max(BYTES_PER_KEPT_VALUE.get(m, BYTES_PER_KEPT_VALUE_IN_SCVELO) for m in methods)
-    peak = BASE_BYTES + max(per_value * cells * genes, BYTES_PER_COUNT * filled)
-    return {"cells": adata.n_obs, "genes": adata.n_vars, "memory_gb": np.round(peak / 1e9, 1)}
-
-
-def _require_memory(facts: dict[str, Any], memory_gb: float | None) -> None:
-    limit = machine_memory_gb() if memory_gb == 0 else memory_gb
-    if limit is not None and facts["memory_gb"] > limit:
-        raise InputError(
-            f"{facts['cells']:,} cells need about {facts['memory_gb']:g} GB of memory, and there "
-            f"are {limit:.3g} GB. Lower `preprocess.genes` or `preprocess.max_cells`, run "
-            "deepvelo_oriented alone, or use a larger machine. To try all the same, "
-            "raise `memory_gb`."
-        )
-
-
-def machine_memory_gb() -> float:
-    """Physical memory, or the container's limit where that is lower."""
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    container = Path("/sys/fs/cgroup/memory.max")
-    if container.exists() and (limit := container.read_text().strip()).isdecimal():
-        limits.append(int(limit))
-    return min(limits) / 1e9
+    needed = memory.needed_gb(cells * genes, filled, methods)
+    return {"cells": adata.n_obs, "genes": adata.n_vars, "memory_gb": needed}

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from veloflow.threads import in_threads
+
 EXACT_UP_TO = 30_000
 CELLS_PER_PART = 400
 PARTS_SEARCHED = 40
@@ -20,17 +22,20 @@ def _search_by_part(points: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]
 
     parts = len(points) // CELLS_PER_PART
     model = MiniBatchKMeans(parts, init="random", batch_size=8192, max_iter=3, random_state=0)
-    part = model.fit_predict(points)
+    part = model.fit(points[sample_cells(len(points), 100 * parts, seed=0)]).predict(points)
     members = np.split(np.argsort(part, kind="stable"), np.cumsum(np.bincount(part))[:-1])
     members = [cells for cells in members if len(cells)]
     centres = np.array([points[cells].mean(axis=0) for cells in members])
     sizes = np.array([len(cells) for cells in members])
     distances, near = np.empty((len(points), k), np.float32), np.empty((len(points), k), np.int64)
-    for cells, around in zip(members, search(centres, centres, len(centres))[1], strict=True):
+
+    def search_part(cells: np.ndarray, around: np.ndarray) -> None:
         enough = np.searchsorted(np.cumsum(sizes[around]), PARTS_SEARCHED * CELLS_PER_PART) + 1
         candidates = np.concatenate([members[other] for other in around[:enough]])
         distances[cells], found = search(points[candidates], points[cells], k)
         near[cells] = candidates[found]
+
+    in_threads(search_part, members, search(centres, centres, len(centres))[1])
     return distances, near
 
 

@@ -22,11 +22,14 @@ def _step_cosines(
     near: np.ndarray,
     order: np.ndarray,
     centre: bool,
+    roots: bool,
 ) -> np.ndarray:
     cosines = np.zeros(near.shape, np.float32)
     for position in numba.prange(len(order)):
         cell = order[position]
         vector, here = vectors[cell][columns], points[cell]
+        if roots:
+            vector = np.copysign(np.sqrt(np.abs(vector)), vector)
         if centre:
             vector -= vector.mean()
         length = np.sqrt((vector * vector).sum())
@@ -35,6 +38,8 @@ def _step_cosines(
             along, squares, total = np.float32(0), np.float32(0), np.float32(0)
             for gene in range(len(vector)):
                 step = there[gene] - here[gene]
+                if roots:
+                    step = np.copysign(np.sqrt(abs(step)), step)
                 along += step * vector[gene]
                 squares += step * step
                 total += step
@@ -52,15 +57,18 @@ def step_cosines(
     columns: np.ndarray,
     *,
     centre: bool = False,
+    roots: bool = False,
 ) -> np.ndarray:
     """Per edge, the cosine of a cell's vector and the step to its neighbour, on masked columns.
 
-    With `centre` it is their correlation, as in scVelo's velocity graph.
+    With `centre` it is their correlation, as in scVelo's velocity graph. With `roots`, each entry
+    of both is first replaced by its signed square root.
     """
     chosen = np.flatnonzero(columns)
     compact = points.astype(np.float32, copy=False).take(chosen, axis=1)
     vectors = np.ascontiguousarray(vectors, np.float32)
-    return _step_cosines(compact, vectors, chosen, near, local_order(near), centre).clip(-1, 1)  # type: ignore[no-any-return]
+    cosines = _step_cosines(compact, vectors, chosen, near, local_order(near), centre, roots)
+    return cosines.clip(-1, 1)  # type: ignore[no-any-return]
 
 
 @numba.njit(parallel=True, fastmath=True, cache=True)

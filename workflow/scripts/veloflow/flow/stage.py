@@ -56,7 +56,9 @@ def project(adata: AnnData) -> None:
     """
     spliced, velocity = adata.layers["Ms"], adata.layers["velocity"]
     genes, near = adata.var["velocity_genes"].to_numpy(bool), fields.neighbours(adata)
-    cosines = step_cosines(spliced, velocity, near, genes, centre=True)
+    fitted = adata.uns.get("velocity_params", {})
+    roots = fitted.get("mode") == "stochastic"  # as scVelo does for this model alone
+    cosines = step_cosines(spliced, velocity, near, genes, centre=True, roots=roots)
     for key, part in (
         ("velocity_graph", cosines.clip(0)),
         ("velocity_graph_neg", cosines.clip(max=0)),
@@ -76,7 +78,7 @@ def project(adata: AnnData) -> None:
     arrows = embedded_arrows(fields.embedding(adata).astype(np.float32), near, cosines)
     adata.obsm[f"velocity_{record['basis']}"] = arrows * length[:, None]
     settings = {"embeddings": [record["basis"]], "n_recurse_neighbors": 1}
-    adata.uns["velocity_params"] = adata.uns.get("velocity_params", {}) | settings
+    adata.uns["velocity_params"] = fitted | settings
 
     groups = fields.cell_types(adata).cat.codes.to_numpy(np.int64)
     adata.uns["paga"] = {"groups": record["cell_type"], **paga(groups, near, cosines)}

@@ -6,9 +6,9 @@ from collections.abc import Collection
 import numpy as np
 import torch
 from scipy import sparse
-from sklearn.decomposition import PCA
 from torch import Tensor
 
+from veloflow.components import principal_components
 from veloflow.errors import InputError
 from veloflow.kinetics.gradients import Trainer
 from veloflow.kinetics.network import Graph, GraphNetwork, check_finite, seeded
@@ -16,11 +16,10 @@ from veloflow.kinetics.objective import Continuity, Direction
 from veloflow.kinetics.optimiser import Adam
 from veloflow.kinetics.output import Layers, Model, blocks, collect
 from veloflow.kinetics.slabs import cut_slabs
-from veloflow.nearest import edge_matrix, nearest_others, sample_cells
+from veloflow.nearest import edge_matrix, nearest_others
 
 log = logging.getLogger(__name__)
 RATE_DECAY = 0.97
-PCA_SAMPLE = 20_000
 
 
 def _convolution(near: np.ndarray) -> sparse.csr_matrix:
@@ -50,9 +49,8 @@ def fit(
     device: torch.device,
 ) -> Model:
     """Train on the smoothed layers. config/README.md explains the settings."""
-    cells, genes = spliced.shape
-    pca = PCA(min(components, cells - 1, genes - 1), svd_solver="randomized", random_state=seed)
-    points = pca.fit(spliced[sample_cells(cells, PCA_SAMPLE, seed)]).transform(spliced)
+    genes = spliced.shape[1]
+    points = principal_components(spliced, components, seed)
     near = nearest_others(points, max(candidates, graph_neighbours - 1))[1]
     # With neighbours close in memory, a block's candidates stay in the processor's cache.
     order = sparse.csgraph.reverse_cuthill_mckee(edge_matrix(near))

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
+
+from veloflow.components import leading_components
 
 LEAST_WEIGHT = 0.05
 
@@ -32,12 +33,11 @@ class GeneSpace:
         layers /= spread[:, None]
         correlation = np.einsum("cg,cg->g", *layers) / cells
         weight = correlation.clip(LEAST_WEIGHT)
-        count = min(coordinates, min(spliced.shape) - 1)
-        scores, size, axes = randomized_svd(layers[0] * weight, count, n_iter=3, random_state=0)
+        scores, size, axes = leading_components(layers[0] * weight, coordinates, seed=0, rounds=3)
         loadings = (scores / size.clip(1e-4 * size[0])).T @ layers
         # A total variance of one keeps every later setting free of the number of genes.
         radius = np.linalg.norm(size) / np.float32(np.sqrt(cells))
-        return cls(mean, spread, correlation, (axes * weight).T / radius, loadings * radius)
+        return cls(mean, spread, correlation, axes * weight[:, None] / radius, loadings * radius)
 
     def project(
         self, values: np.ndarray, layer: int, genes: np.ndarray | bool = True

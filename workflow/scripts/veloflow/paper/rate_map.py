@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy.stats import rankdata
-from sklearn.decomposition import PCA
 
 from veloflow import fields
+from veloflow.components import principal_components
 from veloflow.kinetics.models import rates
 from veloflow.preprocessing.layout import Landmarks
 
@@ -18,7 +18,7 @@ def rate_map(adata: AnnData, seed: int = 0) -> pd.DataFrame:
     """
     both = np.hstack([*rates(adata, ["beta", "gamma"], device="cpu").values()])
     both = rankdata(both, axis=0).astype(np.float32)
-    points = PCA(min(30, *both.shape), copy=False, random_state=seed).fit_transform(both)
+    points = principal_components(both, 30, seed)
     x, y = Landmarks(points, 30, seed).umap().T
     types = fields.cell_types(adata).array
     return pd.DataFrame({"cell": adata.obs_names, "x": x, "y": y, "cell_type": types})

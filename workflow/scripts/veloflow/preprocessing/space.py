@@ -3,20 +3,9 @@
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from sklearn.decomposition import PCA
-from threadpoolctl import threadpool_info
 
 from veloflow.errors import InputError, did_you_mean
-from veloflow.nearest import sample_cells
-
-SAMPLE = 20_000
-
-
-def principal_components(adata: AnnData, components: int, seed: int) -> np.ndarray:
-    sample = adata.X[sample_cells(adata.n_obs, SAMPLE, seed)].toarray()
-    count = min(components, min(sample.shape) - 1)
-    pca = PCA(count, copy=False, svd_solver="randomized", random_state=seed).fit(sample)
-    return adata.X @ pca.components_.T - pca.mean_ @ pca.components_.T  # type: ignore[no-any-return]
+from veloflow.threads import allowed_threads
 
 
 def stored_key(adata: AnnData, name: str) -> str:
@@ -37,7 +26,7 @@ def harmonised(adata: AnnData, seed: int) -> np.ndarray:
         )
     import harmonypy
 
-    threads = min(pool["num_threads"] for pool in threadpool_info())
+    threads = allowed_threads()
     samples = adata.obs[["sample"]].astype(str)
     result = harmonypy.run_harmony(
         adata.obsm["X_pca"], samples, "sample", verbose=False, random_state=seed, ncores=threads

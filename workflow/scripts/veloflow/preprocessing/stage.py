@@ -8,6 +8,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from veloflow.components import principal_components
 from veloflow.counts import clean_counts
 from veloflow.counts.dataset import UNLABELLED
 from veloflow.errors import InputError, did_you_mean, require_cell_types
@@ -187,7 +188,7 @@ def preprocess(
 
     log.info("Finding neighbours of %d cells on %d genes", *adata.shape)
     key = {"pca": "X_pca", "harmony": "X_harmony"}.get(representation, representation)
-    adata.obsm["X_pca"] = space.principal_components(adata, components, seed)
+    adata.obsm["X_pca"] = principal_components(adata.X, components, seed)
     if representation == "harmony":
         adata.obsm[key] = space.harmonised(adata, seed)
     _join_neighbours(adata, key, neighbours)
