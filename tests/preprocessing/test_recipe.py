@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 import veloflow
 from veloflow import fields, ledger, nearest
 from veloflow.errors import InputError
-from veloflow.preprocessing import layout
+from veloflow.preprocessing import filters, layout
 from veloflow.simulation import simulate
 
 
@@ -110,6 +110,19 @@ def test_the_most_variable_genes_are_those_that_change():
     veloflow.preprocess(adata, genes=80)
     assert adata.n_vars == 80
     assert changing[adata.var_names].mean() > 0.9 > changing.mean()
+
+
+@given(st.integers(0, 1000))
+def test_dispersions_equal_scanpys(seed):
+    rng = np.random.default_rng(seed)
+    counts = rng.poisson(rng.gamma(0.5, rng.lognormal(0, 2, 150), (80, 150)))
+    logged = sparse.csr_matrix(np.log1p(counts), dtype=np.float32)
+    with warnings.catch_warnings(action="ignore"):
+        import scanpy
+
+        table = scanpy.pp.highly_variable_genes(AnnData(logged), inplace=False)
+    found = filters.normalised_dispersions(logged)
+    np.testing.assert_allclose(found, table["dispersions_norm"], atol=1e-3)
 
 
 def test_harmony_mixes_batches():

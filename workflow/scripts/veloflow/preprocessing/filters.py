@@ -14,6 +14,7 @@ from veloflow.nearest import sample_cells
 FEWEST = {"cells": 50, "genes": 10}
 BLOCK = 10_000
 SAMPLE = 30_000
+MEAN_BINS = 20
 
 
 class Selection:
@@ -83,17 +84,31 @@ def constant_genes(counts: sparse.csr_matrix, seed: int) -> np.ndarray:
     return sample.max(axis=0).toarray().ravel() == sample.min(axis=0).toarray().ravel()  # type: ignore[no-any-return]
 
 
+def normalised_dispersions(logged: sparse.csr_matrix) -> np.ndarray:
+    """Seurat's measure, as scanpy gives it. scanpy would load and compile for seconds in each job.
+
+    It is a gene's log of variance over mean, standardised among the genes of about its mean.
+    """
+    cells, (mean, squares) = logged.shape[0], np.zeros((2, logged.shape[1]))
+    for first in range(0, cells, BLOCK):
+        values = logged[first : first + BLOCK].astype(np.float64).expm1()
+        mean += row_sums(values.T) / cells
+        squares += row_sums(values.power(2).T) / cells
+    variance = (squares - mean**2) * cells / (cells - 1)
+    dispersion = np.log(pd.Series(variance).where(variance > 0) / mean)
+    alike = dispersion.groupby(pd.cut(np.log1p(mean), MEAN_BINS, labels=False))
+    standardised = (dispersion - alike.transform("mean")) / alike.transform("std")
+    return standardised.mask(dispersion.notna() & (alike.transform("count") == 1), 1).to_numpy()  # type: ignore[no-any-return]
+
+
 def most_variable(
     expression: sparse.csr_matrix, eligible: np.ndarray, count: int, seed: int
 ) -> np.ndarray:
     """A mask of the `count` eligible genes with the highest normalised dispersion."""
     if eligible.sum() <= count:
         return eligible
-    import scanpy
-
     sample = expression[sample_cells(expression.shape[0], SAMPLE, seed)][:, eligible]
-    table = scanpy.pp.highly_variable_genes(AnnData(sample), n_top_genes=count, inplace=False)
-    ranked = np.argsort(-table["dispersions_norm"].to_numpy(), kind="stable")
+    ranked = np.argsort(-normalised_dispersions(sample), kind="stable")
     return np.isin(np.arange(len(eligible)), np.flatnonzero(eligible)[ranked[:count]])
 
 
