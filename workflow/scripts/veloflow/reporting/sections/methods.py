@@ -15,7 +15,7 @@ _REFERENCES = {
     "deepvelo": "Cui H, et al. DeepVelo: deep learning extends RNA velocity to multi-lineage "
     "systems with cell-specific kinetics. Genome Biol. 2024;25:27.",
     "gseapy": "Fang Z, Liu X, Peltz G. GSEApy: a comprehensive package for performing gene set "
-    "enrichment analysis in Python. Bioinformatics. 2023;39:btac757.",
+    "enrichment analysis in Python. Bioinformatics. 2022. doi:10.1093/bioinformatics/btac757.",
     "harmony": "Korsunsky I, et al. Fast, sensitive and accurate integration of single-cell data "
     "with Harmony. Nat Methods. 2019;16:1289–1296.",
     "kb": "Sullivan DK, et al. kallisto, bustools and kb-python for quantifying bulk, single-cell "
@@ -25,10 +25,11 @@ _REFERENCES = {
     "scvelo": "Bergen V, et al. Generalizing RNA velocity to transient cell states through "
     "dynamical modeling. Nat Biotechnol. 2020;38:1408–1414.",
     "tenet": "Kim J, et al. TENET: gene network reconstruction using transfer entropy reveals key "
-    "regulatory factors from single cell transcriptomic data. Nucleic Acids Res. 2021;49:e1.",
+    "regulatory factors from single cell transcriptomic data. Nucleic Acids Res. 2021. "
+    "doi:10.1093/nar/gkaa1014.",
     "velocyto": "La Manno G, et al. RNA velocity of single cells. Nature. 2018;560:494–498.",
     "vetra": "Weng G, Kim J, Won KJ. VeTra: a tool for trajectory inference based on RNA velocity. "
-    "Bioinformatics. 2021;37:3509–3513.",
+    "Bioinformatics. 2021. doi:10.1093/bioinformatics/btab364.",
 }
 _COUNTERS = {"kb": "kb-python [kb]", "veloflow": "velocyto's rules [velocyto]"}
 _METHODS = {
