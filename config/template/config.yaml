@@ -1,4 +1,4 @@
-# veloflow's config. `veloflow run check` tests it and your files in seconds.
+# veloflow's config. The target `check` tests it and your files in seconds.
 # Paths are relative to the folder that the workflow runs in.
 
 datasets:

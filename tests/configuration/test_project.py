@@ -117,6 +117,7 @@ def test_a_fit_per_sample_makes_a_data_set_of_each():
 def test_a_path_is_also_found_beside_the_config(tmp_path):
     (tmp_path / "elsewhere").mkdir()
     (tmp_path / "elsewhere/x.h5ad").touch()
+    (tmp_path / "elsewhere/my.yaml").touch()
     project = load("datasets: {x: {counts: x.h5ad}}", config_files=["elsewhere/my.yaml"])
     assert project.datasets["x"]["counts"] == "elsewhere/x.h5ad"
 
@@ -146,3 +147,28 @@ VALUE = st.recursive(
 def test_any_config_gives_data_sets_or_problems(config, entry):
     project = load({"datasets": {"x": entry}} | config)
     assert project.problems or project.datasets
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (b"seed: 1\npreprocess: {genes: 5}\npreprocess: {}", "on line 2 and again on line 3"),
+        (b"datasets:\n  a: {counts: a.loom}\n  a: {counts: b.loom}", "`a` stands on line 2"),
+        (b"datasets:\n  a:\n    counts: a.loom\n   species: mouse", "config.yaml, line 4: "),
+        (b"datasets:\n\ta: {counts: a.loom}", "config.yaml, line 2: "),
+        (b"counts a.loom", "holds no settings"),
+        (b"# caf\xe9\nseed: 1", "Save it as UTF-8"),
+    ],
+)
+def test_a_slip_in_the_yaml_is_named_with_its_place(text, said):
+    Path("config.yaml").write_bytes(text)
+    for project in load({}), load("datasets: {a: {counts: a.loom}}", config_files=["config.yaml"]):
+        (problem,) = project.problems
+        assert said in problem
+
+
+def test_a_key_may_override_one_that_an_anchor_gives():
+    Path("config.yaml").write_text(
+        "datasets: {a: &a {counts: a.loom}, b: {<<: *a, counts: b.loom}}"
+    )
+    assert load({}).datasets["b"]["counts"] == "b.loom"

@@ -47,3 +47,11 @@ def test_the_tests_give_the_exact_chances_of_a_clean_split(comparison):
 def test_one_method_without_lists_gives_empty_tables():
     table = drivers(GENES).drop(columns="transcription_factor")
     assert all(part.empty for part in compare_methods({"a": table}, pd.DataFrame(index=GENES)))
+
+
+def test_a_misspelt_lineage_and_absent_markers_are_named(caplog):
+    caplog.set_level("INFO")
+    markers = {"beta": ["Gene1", "Gen2"]}
+    compare_methods({"a": drivers(GENES)}, pd.DataFrame(index=GENES), markers=markers)
+    assert "Did you mean 'Beta'?" in caplog.text
+    assert "Not found: Gen2" in caplog.text

@@ -6,6 +6,7 @@ import shutil
 import sys
 from itertools import pairwise
 from pathlib import Path
+from shlex import quote
 
 import veloflow
 from veloflow.configuration.paths import OWN_CONFIGS
@@ -33,6 +34,10 @@ def main() -> None:
         return
     if arguments.command == "run":
         require_config(options)
+    if " " in sys.executable:
+        sys.exit(
+            f"Snakemake cannot start {sys.executable}. Install veloflow in a path without spaces."
+        )
     demo = ["--configfile", str(ROOT / "config/config.yaml")] * (arguments.command == "demo")
     # Rules call programs such as kb, which stand beside this Python even where it is not on PATH.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
@@ -48,7 +53,8 @@ def start_project(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for template in templates:
         shutil.copyfile(template, folder / template.name)
-    print(f"Edit {folder / 'config.yaml'}. Then, in that folder: veloflow run check; veloflow run")
+    command = f"{'./run ' * ('VELOFLOW_RUN' in os.environ)}veloflow run -d {quote(str(folder))}"
+    print(f"Edit {folder / 'config.yaml'}. Then check it and run it:\n{command} check\n{command}")
 
 
 def require_config(options: list[str]) -> None:

@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 # Only Ensembl ids lose a suffix: AC004556.1 and Ighd1-1 are whole names.
 _ENSEMBL_VERSION = r"^(ENS[A-Z]*G\d+)\.\d+$"
+_MOST_NAMED = 20
 # "TF" would otherwise be taken for transferrin.
 _HEADER = re.compile(r"tfs?|x|v1|(gene|tf|hgnc|mgi)?[ _.]?(genes?|names?|symbols?|ids?)", re.I)
 
@@ -79,9 +80,10 @@ def require_genes(var: pd.DataFrame, names: Iterable[str], source: str) -> pd.Da
             f"the data (which has {', '.join(map(str, var.index[:3]))}). Check the species. Where "
             "the data has only ids, add a `symbol` column to its genes or use a list of ids."
         )
-    logger.info(
-        "%d of the %d genes in %s are in the data", matches["name"].nunique(), len(names), source
-    )
+    found = set(matches["name"])
+    logger.info("%d of the %d genes in %s are in the data", len(found), len(names), source)
+    if 0 < len(names) - len(found) <= _MOST_NAMED:
+        logger.info("Not found: %s", ", ".join(name for name in names if name not in found))
     return matches
 
 

@@ -1,5 +1,6 @@
 """Each method's drivers against marker lists, transcription factors and pathway classes."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -8,8 +9,10 @@ import pandas as pd
 from scipy.stats import fisher_exact, mannwhitneyu
 
 from veloflow.driver_genes import top_drivers
+from veloflow.errors import did_you_mean
 from veloflow.gene_names import is_listed
 
+log = logging.getLogger(__name__)
 type Row = tuple[object, ...]
 
 _OVERLAP_COLUMNS = "method lineage list overlap top_genes list_size genes"
@@ -37,7 +40,10 @@ def compare_methods(
     Lineages are paired by name. A method that lacks a marked lineage has an empty `overlap`.
     """
     marked = {}
+    found = list(dict.fromkeys(name for table in drivers.values() for name in table["lineage"]))
     for lineage, genes in (markers or {}).items():
+        if lineage not in found:
+            log.warning("No method has a lineage %r. %s", lineage, did_you_mean(lineage, found))
         marked[lineage] = var.index[is_listed(var, genes, f"the markers of {lineage!r}")]
     overlaps = [
         (method, *row)

@@ -12,6 +12,7 @@ import yaml
 from veloflow.configuration.paths import OWN_CONFIGS, Finder, clashes, folder_name
 from veloflow.configuration.samples import read_samples
 from veloflow.configuration.schema import map_paths, read_schemas, take_out_mistakes, with_defaults
+from veloflow.configuration.syntax import slips
 from veloflow.errors import did_you_mean
 
 type Settings = dict[str, Any]
@@ -45,10 +46,15 @@ def load_project(
 
     A config that names no data is laid over the working folder's own, or else over the demo's.
     """
+    base = None
     if "datasets" not in given and "samples" not in given:
         base = next((Path(own) for own in OWN_CONFIGS if Path(own).exists()), demo)
-        given = (yaml.safe_load(base.read_bytes()) or {}) | given
         config_files = [*config_files, base]
+    typed = dict.fromkeys(Path(file) for file in config_files if Path(file).suffix != ".json")
+    if problems := [slip for path in typed for slip in slips(path)]:
+        return Project({}, {}, pd.DataFrame(), problems)
+    if base:
+        given = (yaml.safe_load(base.read_bytes()) or {}) | given
     schema, row_schema = read_schemas(schemas)
     config = json.loads(json.dumps(given, default=str))  # A copy whose keys are all text.
     problems = take_out_mistakes(config, schema)
@@ -82,7 +88,10 @@ def _join(config: Settings, sheet: pd.DataFrame, problems: list[str]) -> Project
         elif isinstance(entry.get("counts"), list):
             own = _rows_for_files(entry.pop("counts"), problems)
         elif complete and not own and not entry.get("counts"):
-            problems.append(f"Data set {name!r} has no data. Give it `counts`, or sheet rows.")
+            problems.append(
+                f"Data set {name!r} has no data. Give it `counts`, or rows in the sheet that "
+                "`samples` names."
+            )
         if entry.get("per_sample") and entry.get("counts"):
             problems.append(
                 f"Data set {name!r}: `per_sample` needs a file for each sample. "

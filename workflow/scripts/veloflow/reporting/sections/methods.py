@@ -131,4 +131,6 @@ def _after_velocity(results: Results) -> Iterator[str]:
         )
     if "enrichment" in tables or "branch_enrichment" in tables:
         test = _TESTS.get(results.settings.get("enrichment", {}).get("test"))
-        yield f"Drivers were tested for enriched gene sets{f' by {test}' if test else ''}."
+        sources = tables["gene_set_overlap"]["source"] if "gene_set_overlap" in tables else []
+        named = f" ({', '.join(sources)})" if len(sources) else ""
+        yield f"Drivers were tested for enriched gene sets{named}{f' by {test}' if test else ''}."

@@ -62,7 +62,8 @@ def direction(results: Results) -> Section:
             maps.colour_bar([ax], maps.value_map(ax, cells, name, (0, 1), colormap), name)
         reading = (
             "Pseudotime orders the cells along the arrows, from 0 (early) to 1 (late); it is not "
-            "clock time, and means nothing on a loop. Where confidence is low, doubt the arrows."
+            "clock time, and means nothing on a loop. Where confidence is low, the arrows say "
+            "little. That is expected in mature and resting cells, which are going nowhere."
         )
         blocks.append(picture(" and ".join(columns).capitalize(), reading, figure))
     links = transition_table(results.adata)

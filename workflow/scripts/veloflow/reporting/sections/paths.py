@@ -64,7 +64,8 @@ def _branches(results: Results) -> Iterator[Block]:
 def fates(results: Results) -> Section:
     lead = (
         "A fate probability is the chance that a cell, following the arrows, reaches one end state "
-        "before any other. Each cell's probabilities add up to 1."
+        "before any other. Each cell's probabilities add up to 1. An end state that few "
+        "cells reach may be missed; known ones can be named in the setting fates.terminal_states."
     )
     return Section("Fates", lead, [*_fates(results)], rests_on_velocity=True)
 
