@@ -18,11 +18,12 @@ def run_on_stand_ins(folder, *options):
     tumours = {"counts": ["1.h5ad", "2.h5ad"], "per_sample": True, "cell_type": "clusters"}
     sweeps = {name: values[:2] for name, values in config["paper"]["sweeps"].items()}
     paper = {"sweeps": sweeps, "kinetic_test_genes": 5, "figures": {"deepvelo_7": ["tumour"]}}
+    # Among so few cells, VeTra's usual settings leave too few pieces.
+    paper["vetra_neighbours"], vetra = 6, {"min_size": 1}
     with serving(folder / "served") as downloads:
         datasets = {"tumour": tumours | {"branches": {"resolution": 0.5}}}
         changes = {"datasets": datasets, "paper": paper | {"downloads": downloads}}
-        # Among so few cells, VeTra's usual settings leave too few pieces.
-        run(folder, "paper", *options, trajectories={"min_size": 1, "neighbours": 6}, **changes)
+        run(folder, "paper", *options, trajectories=vetra, **changes)
 
 
 def check_results(folder):

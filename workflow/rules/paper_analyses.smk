@@ -10,6 +10,7 @@ use rule trajectories as published_trajectories with:
             "trajectories",
             method="published",
             count=paper_setting("vetra_trajectories"),
+            neighbours=paper_setting("vetra_neighbours"),
         ),
         seed=config["seed"],
         code=code("lineages"),

@@ -44,6 +44,11 @@ properties:
     type: [integer, "null"]
     minimum: 1
     default: null
+  vetra_neighbours:
+    description: As `trajectories.neighbours`, for the panels of VeTra as published.
+    type: [integer, "null"]
+    minimum: 1
+    default: null
   kinetic_test_genes:
     description: How many velocity genes are drawn for the differential kinetic test, which is slow.
     type: integer
