@@ -10,6 +10,7 @@ import veloflow
 from veloflow import fields
 from veloflow.edges import potential, unit
 from veloflow.flow.kernels import step_cosines
+from veloflow.flow.paga import paga
 
 
 def followed_by_scvelo(fitted):
@@ -51,6 +52,15 @@ def test_paga_has_scanpys_connectivities_and_the_true_transitions(fitted_tree, b
     to, start = ours["transitions_confidence"].nonzero()
     found = set(zip(names[start], names[to], strict=True))
     assert found == set(map(tuple, fitted_tree.uns["transitions"]))
+
+
+@pytest.mark.parametrize(("cosine", "links"), [(0.9, 2), (0.15, 2), (0.05, 0)])
+def test_paga_finds_a_chain_from_weak_cosines_too(cosine, links):
+    cells, steps = np.arange(300), np.r_[-5:0, 1:6]
+    near = (cells[:, None] + steps).clip(0, 299)
+    found = paga(cells // 100, near, cosine * np.sign(near - cells[:, None]))
+    to, start = found["transitions_confidence"].nonzero()
+    assert list(zip(start, to, strict=True)) == [(0, 1), (1, 2)][:links]
 
 
 def test_pseudotime_follows_true_time(fitted_tree):

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-LEAST_CONFIDENCE = 0.01
+# Both are scVelo's. Edges are counted, not summed, since noisy methods have small cosines.
+LEAST_COSINE, LEAST_CONFIDENCE = 0.1, 0.01
 
 
 def _strongest_pair(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -29,8 +30,9 @@ def paga(groups: np.ndarray, near: np.ndarray, cosines: np.ndarray) -> dict[str,
     np.fill_diagonal(connectivities, 0)
 
     crossing = between(cosines) - between(cosines).T
-    net = crossing / np.sqrt(np.outer(edges, edges)).clip(1)
-    straightness = crossing / (joined + joined.T).clip(1)
+    votes = between(np.sign(cosines) * (np.abs(cosines) > LEAST_COSINE))
+    net = (votes - votes.T) / np.sqrt(np.outer(edges, edges)).clip(1)
+    straightness = crossing.clip(0) / (joined + joined.T).clip(1)
     straightness[net < LEAST_CONFIDENCE] = 0
     # The side of a triangle that the flow crosses least straight is a short cut, or sisters lying
     # side by side. Dropping it thins the graph as scVelo's spanning tree does, but keeps loops.
