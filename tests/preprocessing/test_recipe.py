@@ -152,8 +152,10 @@ def test_mistakes_name_their_cause_and_leave_the_data_as_it_was(settings, messag
     assert as_saved(adata) == as_saved(untouched)
 
 
-@given(st.integers(0, 2**32 - 1), st.integers(2, 40), st.integers(1, 10))
-def test_nearest_others_are_the_nearest_even_among_twins(seed, cells, k):
+@pytest.mark.parametrize("tree_up_to", [0, 40])
+@given(seed=st.integers(0, 2**32 - 1), cells=st.integers(2, 40), k=st.integers(1, 10))
+def test_nearest_others_are_the_nearest_even_among_twins(monkeypatch, tree_up_to, seed, cells, k):
+    monkeypatch.setattr(nearest, "TREE_UP_TO", tree_up_to)
     points = np.random.default_rng(seed).integers(0, 3, (cells, 2)).astype(float)
     distances, near = nearest.nearest_others(points, k)
     exact = cdist(points, points)

@@ -1,10 +1,13 @@
 """Nearest neighbours, exact for ordinary data and by partition for large data."""
 
 import numpy as np
+import scipy
 from scipy import sparse
 
-from veloflow.threads import in_threads
+from veloflow.threads import allowed_threads, in_threads
 
+# Up to here a tree is done before scikit-learn has loaded.
+TREE_UP_TO = 5000
 EXACT_UP_TO = 30_000
 CELLS_PER_PART = 400
 PARTS_SEARCHED = 40
@@ -12,7 +15,10 @@ PARTS_SEARCHED = 40
 
 def search(points: np.ndarray, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Distances to and positions of each query's k nearest points, nearest first."""
-    from sklearn.neighbors import NearestNeighbors  # Slow to load, and most jobs search nothing.
+    if max(len(points), len(queries)) <= TREE_UP_TO:
+        found = scipy.spatial.KDTree(points, 64).query(queries, k, workers=allowed_threads())
+        return found[0].reshape(-1, k), found[1].reshape(-1, k)
+    from sklearn.neighbors import NearestNeighbors
 
     return NearestNeighbors(n_neighbors=k, algorithm="brute").fit(points).kneighbors(queries)  # type: ignore[no-any-return]
 

@@ -24,6 +24,8 @@ def bars(
 ) -> None:
     """One bar per row."""
     ax.barh(range(len(table)), table[value], 0.72, color=colour)
+    if not table[value].any():
+        ax.set_xlim(0, 1)
     _rows(ax, list(table[name]), value, width=46)
 
 
