@@ -11,6 +11,7 @@ dependencies:
   - pytorch-cpu=2.14.1
   - numba=0.68.0
   - scikit-learn=1.9.1
+  - threadpoolctl=3.7.0
   - matplotlib-base=3.11.2
   - jinja2=3.1.6
   - networkx=3.7
