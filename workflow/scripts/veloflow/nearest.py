@@ -16,8 +16,9 @@ PARTS_SEARCHED = 40
 def search(points: np.ndarray, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Distances to and positions of each query's k nearest points, nearest first."""
     if max(len(points), len(queries)) <= TREE_UP_TO:
-        found = scipy.spatial.KDTree(points, 64).query(queries, k, workers=allowed_threads())
-        return found[0].reshape(-1, k), found[1].reshape(-1, k)
+        tree = scipy.spatial.KDTree(points, leafsize=64)
+        distances, near = tree.query(queries, k, workers=allowed_threads())
+        return distances.reshape(-1, k), near.reshape(-1, k)
     from sklearn.neighbors import NearestNeighbors
 
     return NearestNeighbors(n_neighbors=k, algorithm="brute").fit(points).kneighbors(queries)  # type: ignore[no-any-return]

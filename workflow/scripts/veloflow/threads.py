@@ -14,7 +14,7 @@ def allowed_threads() -> int:
 
 def in_threads(work: Callable[..., None], *arguments: Iterable[Any]) -> None:
     """For many calls that are each too small to share among threads."""
-    count = allowed_threads()
     # BLAS has one limit for the process, and OpenMP one for each thread.
-    with threadpool_limits(1), ThreadPoolExecutor(count, "", threadpool_limits, (1,)) as pool:
+    pool = ThreadPoolExecutor(allowed_threads(), initializer=threadpool_limits, initargs=(1,))
+    with threadpool_limits(1), pool:
         list(pool.map(work, *arguments))

@@ -29,10 +29,13 @@ def paga(groups: np.ndarray, near: np.ndarray, cosines: np.ndarray) -> dict[str,
     connectivities = np.minimum(1, (joined + joined.T) / (by_chance + by_chance.T).clip(1e-12))
     np.fill_diagonal(connectivities, 0)
 
-    crossing = between(cosines) - between(cosines).T
-    votes = between(np.sign(cosines) * (np.abs(cosines) > LEAST_COSINE))
-    net = (votes - votes.T) / np.sqrt(np.outer(edges, edges)).clip(1)
-    straightness = crossing.clip(0) / (joined + joined.T).clip(1)
+    def surplus(weights: np.ndarray) -> np.ndarray:
+        sums = between(weights)
+        return sums - sums.T  # type: ignore[no-any-return]
+
+    votes = np.sign(cosines) * (np.abs(cosines) > LEAST_COSINE)
+    net = surplus(votes) / np.sqrt(np.outer(edges, edges)).clip(1)
+    straightness = surplus(cosines).clip(0) / (joined + joined.T).clip(1)
     straightness[net < LEAST_CONFIDENCE] = 0
     # The side of a triangle that the flow crosses least straight is a short cut, or sisters lying
     # side by side. Dropping it thins the graph as scVelo's spanning tree does, but keeps loops.
